@@ -1,0 +1,1 @@
+"""Schedules, and the settings and life cycle of the Prefect server."""

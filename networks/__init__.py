@@ -1,0 +1,1 @@
+"""Estimators and the hierarchy: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Explanations, pages, charts and the workbook, from a revision's tables."""

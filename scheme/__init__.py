@@ -1,0 +1,1 @@
+"""The vocabulary: channels, scales, terms, grades, table schemas and errors."""

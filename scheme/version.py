@@ -1,0 +1,6 @@
+"""The versions that are recorded with every result."""
+
+VERSION = "0.1.0"
+
+FORMAT = 1
+"""The layout of a revision's files. A change to it needs a migration."""

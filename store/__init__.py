@@ -1,0 +1,1 @@
+"""The disk: input files, the cache, revisions and locks."""

@@ -1,0 +1,1 @@
+"""Grades university teaching from questionnaires."""

@@ -1,0 +1,1 @@
+"""One module per command: it parses nothing, calls down the layers and prints."""
