@@ -1,0 +1,36 @@
+"""A revision: one complete grading of a term."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from scheme import tables
+from scheme.summary import Summary
+
+TABLES = {
+    "grades": tables.GRADES,
+    "set_aside": tables.SET_ASIDE,
+    "items": tables.ITEMS,
+    "contributions": tables.CONTRIBUTIONS,
+    "evidence": tables.EVIDENCE,
+    "held_out": tables.HELD_OUT,
+    "changes": tables.CHANGES,
+}
+
+
+@dataclass(frozen=True)
+class Revision:
+    """Each table has the schema that `TABLES` gives under its name."""
+
+    summary: Summary
+    model: dict[str, Any]
+    grades: pd.DataFrame
+    set_aside: pd.DataFrame
+    items: pd.DataFrame
+    """Graded units only, and only items that reach `min_answers`."""
+    contributions: pd.DataFrame
+    evidence: pd.DataFrame
+    held_out: pd.DataFrame
+    changes: pd.DataFrame
+    """Empty in revision 1."""

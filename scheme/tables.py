@@ -1,0 +1,143 @@
+"""The schema of every stored table. One quantity has one column name everywhere."""
+
+import pandas as pd
+import pyarrow as pa
+
+from scheme.channels import CHANNELS
+
+UNIT = ["class_id", "teacher_id"]
+"""The columns that name a graded unit within a term."""
+
+TEXT, NUMBER, COUNT = pa.string(), pa.float64(), pa.int64()
+COUNTS = pa.list_(pa.int32())
+
+
+def _schema(**columns: tuple[pa.DataType, str]) -> pa.Schema:
+    return pa.schema(
+        pa.field(name, kind, metadata={"description": meaning}) for name, (kind, meaning) in columns.items()
+    )
+
+
+_UNIT = {"class_id": (TEXT, "The class"), "teacher_id": (TEXT, "One of its teachers")}
+_DESCRIPTION = {
+    "teacher_name": (TEXT, "The teacher's name"),
+    "course": (TEXT, "The course"),
+    "department": (TEXT, "The department"),
+}
+
+ROSTER = _schema(**_UNIT, **_DESCRIPTION, enrolled=(COUNT, "Students enrolled"))
+
+GRADES = _schema(
+    term=(TEXT, "The term"),
+    **_UNIT,
+    **_DESCRIPTION,
+    status=(TEXT, "graded, too_few_answers or no_answers"),
+    score=(NUMBER, "The model's score, from 0 to 1"),
+    grade=(TEXT, "The band of the score, unless overridden"),
+    score_low=(NUMBER, "Lower end of the 90% interval"),
+    score_high=(NUMBER, "Upper end of the 90% interval"),
+    grade_probability=(NUMBER, "The chance of this same grade"),
+    method=(TEXT, "network or weights"),
+    override_reason=(TEXT, "Why a person replaced the grade"),
+    **{
+        f"{name}_{part}": column
+        for name, channel in CHANNELS.items()
+        for part, column in {
+            "score": (NUMBER, f"{channel.title}: the subsystem's output"),
+            "answers": (COUNT, f"{channel.title}: answers used"),
+        }.items()
+    },
+    raw_score=(NUMBER, "The weighted mean of the valid answers, uncleaned and unadjusted"),
+    expert_score=(NUMBER, "The experts' mean score"),
+    response_rate=(NUMBER, "Valid student answers per student enrolled"),
+    revision=(COUNT, "The revision that this table belongs to"),
+)
+
+SET_ASIDE = _schema(
+    level=(TEXT, "answer: left out of the score; sample: an expert score left out of training"),
+    channel=(TEXT, "The channel, or expert"),
+    **_UNIT,
+    file=(TEXT, "The input file, from the workspace"),
+    row=(COUNT, "The row, as a spreadsheet shows it"),
+    reason=(TEXT, "too_high, too_low, inconsistent, invalid, duplicate or blank"),
+    detail=(TEXT, "The rule, never the values"),
+)
+
+ITEMS = _schema(
+    **_UNIT,
+    channel=(TEXT, "The channel"),
+    item=(TEXT, "The item. Its figures are on its own scale, flipped if it is reversed"),
+    indicator=(TEXT, "The item's group, or the item"),
+    raw_answers=(COUNT, "Valid answers"),
+    raw_mean=(NUMBER, "Their mean"),
+    raw_distribution=(COUNTS, "Their number at each point of the scale; null for class means"),
+    answers=(COUNT, "Answers kept by cleaning"),
+    mean=(NUMBER, "Their mean"),
+    distribution=(COUNTS, "Their number at each point of the scale; null for class means"),
+    adjusted_mean=(NUMBER, "Their mean as the model read it: without rater leniency, if it was adjusted"),
+)
+
+CONTRIBUTIONS = _schema(
+    **_UNIT,
+    kind=(TEXT, "typical (a typical class's score), indicator, or rounding"),
+    channel=(TEXT, "The indicator's channel"),
+    indicator=(TEXT, "The indicator"),
+    part=(NUMBER, "What it adds to the score. A unit's parts add up to its score"),
+    gain=(NUMBER, "What the score would gain if the indicator rose by a tenth of its scale"),
+)
+
+EVIDENCE = _schema(
+    **_UNIT,
+    fingerprint=(pa.uint64(), "Changes when, and only when, the unit's valid answers do"),
+    spread=(NUMBER, "The width of the score's distribution, in the model's units"),
+    leniency=(NUMBER, "The score less what it would be without adjusting for rater leniency"),
+    enrolled=(COUNT, "Students enrolled"),
+)
+
+HELD_OUT = _schema(
+    term=(TEXT, "The term of a class that experts scored"),
+    **_UNIT,
+    department=(TEXT, "The department"),
+    answers=(COUNT, "Answers used, over all channels"),
+    fold=(COUNT, "The fold. Each prediction comes from a model that saw none of it"),
+    expert_score=(NUMBER, "The experts' mean score"),
+    mean=(NUMBER, "The guess of the other folds' mean"),
+    weights=(NUMBER, "The weights' prediction"),
+    network=(NUMBER, "The networks' prediction, if they were trained"),
+)
+
+CHANGES = _schema(
+    **_UNIT,
+    teacher_name=_DESCRIPTION["teacher_name"],
+    old_score=(NUMBER, "The score in the revision before"),
+    new_score=(NUMBER, "The score now"),
+    old_grade=(TEXT, "The grade in the revision before"),
+    new_grade=(TEXT, "The grade now"),
+)
+
+
+def to_arrow(frame: pd.DataFrame, schema: pa.Schema) -> pa.Table:
+    """The frame in the schema's columns and types. NaN and absent columns become null."""
+    columns = [
+        pa.array(frame[field.name], from_pandas=True).cast(field.type)
+        if field.name in frame and frame[field.name].notna().any()
+        else pa.nulls(len(frame), field.type)
+        for field in schema
+    ]
+    return pa.table(columns, schema=schema)
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    """The table in pandas, where counts stay whole beside nulls and lists stay in Arrow."""
+    types = {COUNT: pd.Int64Dtype(), COUNTS: pd.ArrowDtype(COUNTS)}
+    frame: pd.DataFrame = table.to_pandas(types_mapper=types.get)
+    return frame
+
+
+def conform(frame: pd.DataFrame, schema: pa.Schema) -> pd.DataFrame:
+    """The frame as it would be read back from a file of this schema."""
+    return to_frame(to_arrow(frame, schema))
+
+
+def empty(schema: pa.Schema) -> pd.DataFrame:
+    return to_frame(schema.empty_table())

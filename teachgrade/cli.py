@@ -1,0 +1,45 @@
+"""The command line. A command's module is imported only when it is called."""
+
+import sys
+
+from cyclopts import App, CycloptsError
+
+from scheme.errors import InputError, TeachgradeError
+from scheme.version import VERSION
+
+COMMANDS = {
+    "demo": "Write a simulated university and grade its terms.",
+    "init": "Start a workspace, drafting its scheme from any data there.",
+    "check": "Read and validate the files, and list every problem.",
+    "run": "Grade one term and publish it.",
+    "backfill": "Grade a range of terms, oldest first.",
+    "serve": "Run the Prefect server, its UI and the schedule.",
+    "explain": "Say why a class got its grade.",
+    "export": "Write the workbook, and a page per teacher and department.",
+    "compare": "Measure every method on this workspace's data.",
+}
+
+app = App(
+    name="teachgrade",
+    help="Grades university teaching from questionnaires.",
+    version=VERSION,
+    result_action="return_value",
+)
+for place, (name, purpose) in enumerate(COMMANDS.items()):
+    app.command(f"teachgrade.commands.{name}:{name}", name=name, help=purpose, sort_key=place)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command. The exit status is 0 if done, 2 for bad input or usage, and 1 otherwise."""
+    try:
+        return app(arguments, exit_on_error=False) or 0
+    except CycloptsError:
+        return 2
+    except InputError as error:
+        from teachgrade.terminal import show_problems
+
+        show_problems(error.problems)
+        return 2
+    except (TeachgradeError, OSError) as error:
+        print(f"teachgrade: {error}", file=sys.stderr)
+        return 1
