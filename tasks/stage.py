@@ -1,19 +1,30 @@
 """What every stage's Prefect task has in common."""
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
-from prefect import Task
+from prefect import State, Task
 from prefect.cache_policies import NO_CACHE
+
+from tasks.failures import failing_in_one_line
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+
+class Stage(Task[P, R]):
+    """A task whose call raises its failure. Prefect's own would hand back the failed state as a value."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        result = super().__call__(*args, **kwargs)
+        return result.result() if isinstance(result, State) else result
 
 
 def stage(run_name: str) -> Callable[[Callable[P, R]], Task[P, R]]:
     """Make a function a task that stores nothing. `run_name` may name its arguments: "clean {channel}"."""
 
     def decorate(function: Callable[P, R]) -> Task[P, R]:
-        return Task(function, task_run_name=run_name, cache_policy=NO_CACHE, persist_result=False)
+        guarded = failing_in_one_line(function)
+        return Stage(guarded, task_run_name=run_name, cache_policy=NO_CACHE, persist_result=False)
 
     return decorate

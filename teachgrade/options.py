@@ -12,3 +12,16 @@ WorkspaceOption = Annotated[
     Parameter(name=["--workspace", "-w"], env_var="TEACHGRADE_WORKSPACE", help="The workspace's folder."),
 ]
 JsonOption = Annotated[bool, Parameter(name="--json", negative="", help="Print JSON.")]
+PrefectUrlOption = Annotated[
+    str | None,
+    Parameter(
+        name="--prefect-url",
+        env_var="TEACHGRADE_PREFECT_URL",
+        help="The API of your institution's Prefect server, to use in place of the workspace's own. "
+        "Its password goes in TEACHGRADE_PREFECT_AUTH.",
+    ),
+]
+DaskOption = Annotated[
+    str | None,
+    Parameter(name="--dask", help="Train on Dask: a scheduler's address, or 'local'."),
+]
