@@ -8,6 +8,14 @@ from scheme.channels import CHANNELS
 from scheme.grades import DEFAULT_GRADES, Bands
 from scheme.scales import Scale
 
+OWN_COLUMNS = {
+    "classes": (("class_id", "teacher_id"), ("teacher_name", "course", "department", "enrolled")),
+    "channel": (("class_id",), ("teacher_id", "rater_id", "answers")),
+    "expert": (("class_id", "score"), ("teacher_id",)),
+    "overrides": (("class_id", "grade", "reason"), ("teacher_id",)),
+}
+"""The required and the optional columns of each kind of file, beside a channel's items."""
+
 
 def _rising(scale: Scale) -> Scale:
     if scale.low >= scale.high:

@@ -1,0 +1,1 @@
+"""Turns an office's files, in whatever format, into columns of text."""

@@ -1,0 +1,105 @@
+"""CSV and TSV. Arrow parses the rows that have the header's width, and `csv` the few others."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from store import limits
+from store.reading.decoding import decode
+from store.reading.sheet import Body, Sheet, UnreadableError, require_size
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
+EXCEL_HINT = re.compile(r'"?sep=([\t;,|])"?[\t;,]*(?:\r\n|\r|\n)', re.IGNORECASE)
+
+csv.field_size_limit(limits.ROW_BYTES)
+
+
+def read_delimited(path: Path, encoding: str | None) -> list[Sheet]:
+    text, encoding = decode(path.read_bytes(), encoding)
+    if hint := EXCEL_HINT.match(text):
+        text = text[hint.end() :]  # Excel hides this line, so it has no row number
+    start = text[: limits.ROW_BYTES]
+    if "\0" in start:
+        raise UnicodeError("not text")
+    heads = {mark: _head(start, mark) for mark in (hint[1] if hint else SEPARATORS) if mark in start}
+    separator = max(heads, key=lambda mark: _regularity(heads[mark]), default=",")
+    head = heads.get(separator) or _head(start, separator)
+    require_size(0, max(map(len, head), default=0))
+    form = f"{encoding.upper()} text separated by {SEPARATORS[separator]}"
+    return [Sheet("", form, head, partial(_body, text.encode(), separator, head))]
+
+
+def _head(text: str, separator: str) -> list[list[str]]:
+    return list(islice(csv.reader(io.StringIO(text, newline=""), delimiter=separator), limits.HEADER_ROWS))
+
+
+def _regularity(rows: list[list[str]]) -> int:
+    """How many rows share one width. The true separator also splits the header; a decimal comma does not."""
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def _body(data: bytes, separator: str, head: list[list[str]], skip: int, wanted: Sequence[int]) -> Body:
+    width = max(len(head[skip - 1]), max(wanted) + 1)
+    lines = max(data.count(b"\n"), data.count(b"\r")) + (not data.endswith((b"\n", b"\r")))
+    require_size(lines, len(wanted))
+    ragged: dict[int, str] = {}
+
+    def put_by(row: arrow_csv.InvalidRow) -> str:
+        ragged[row.number - 1] = row.text
+        return "skip"
+
+    names = [str(position) for position in range(width)]
+    table = arrow_csv.read_csv(
+        pa.BufferReader(data),
+        # Rows are numbered only on one thread.
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=limits.ROW_BYTES),
+        arrow_csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=put_by
+        ),
+        arrow_csv.ConvertOptions(
+            include_columns=[names[position] for position in wanted],
+            column_types={names[position]: pa.string() for position in wanted},
+        ),
+    )
+    rows = dict(zip(ragged, csv.reader(ragged.values(), delimiter=separator), strict=True))
+    if rows:
+        table = _with_rows(table, rows, wanted)
+    if len(table) < lines or data.count(b'"', data.rfind(b"\n", 0, -1) + 1) % 2:
+        _require_closed_quotes(data, separator)
+    overlong = [place - skip for place, row in rows.items() if place >= skip and "".join(row[width:]).strip()]
+    return Body(table.slice(skip).columns, overlong)
+
+
+def _with_rows(table: pa.Table, rows: dict[int, list[str]], wanted: Sequence[int]) -> pa.Table:
+    """The table with the ragged rows back in their places, short ones filled with blanks."""
+    columns = [[row[position] if position < len(row) else "" for row in rows.values()] for position in wanted]
+    is_ragged = np.zeros(len(table) + len(rows), dtype=bool)
+    is_ragged[list(rows)] = True
+    order = np.where(is_ragged, len(table) + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1
+    return pa.concat_tables([table, pa.table(columns, schema=table.schema)]).take(order)
+
+
+def _require_closed_quotes(data: bytes, separator: str) -> None:
+    """A cell may span lines, but a stray quotation mark would swallow the rows after it unnoticed."""
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+    reader = csv.reader(lines, delimiter=separator, strict=True)
+    row = 0
+    while True:
+        row, line = row + 1, reader.line_num
+        try:
+            next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            if reader.line_num > line + 1:
+                cause = f"a quotation mark in row {row} is never closed, and hides the rows after it"
+                raise UnreadableError(cause, "Delete the mark, or export the file again.") from None

@@ -1,0 +1,51 @@
+"""Opens a file of any format, and words what the libraries report."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile
+
+import pyarrow as pa
+from python_calamine import CalamineError, PasswordError
+
+from scheme.errors import Problem
+from store.reading.delimited import read_delimited
+from store.reading.parquet import read_parquet
+from store.reading.sheet import Sheet, UnreadableError
+from store.reading.workbooks import read_workbook
+
+
+def read_sheets(path: Path, encoding: str | None) -> list[Sheet]:
+    """The file's sheets, without empty ones."""
+    suffix = path.suffix.casefold()
+    if not path.stat().st_size:
+        sheets = []
+    elif suffix in (".csv", ".tsv"):
+        sheets = read_delimited(path, encoding)
+    else:
+        sheets = read_parquet(path) if suffix == ".parquet" else read_workbook(path)
+    if filled := [sheet for sheet in sheets if any(cell.strip() for row in sheet.head for cell in row)]:
+        return filled
+    raise UnreadableError("the file is empty", "Export it again, or remove it.")
+
+
+@contextmanager
+def noting(problems: list[Problem], file: str) -> Iterator[None]:
+    """Turn a failure to read into a problem. A library's own message may quote a row, so it is dropped."""
+    try:
+        yield
+    except UnreadableError as error:
+        problems.append(Problem(file, error.cause, error.remedy))
+    except UnicodeError:
+        remedy = 'Save it as "CSV UTF-8", or name its encoding at the top of scheme.toml: encoding = "big5".'
+        problems.append(Problem(file, "it is not text in the expected encoding", remedy))
+    except PasswordError:
+        problems.append(Problem(file, "it is protected by a password", "Save a copy without one."))
+    except PermissionError:
+        remedy = "Close it in other programs, and check that you may read it."
+        problems.append(Problem(file, "it cannot be opened", remedy))
+    except (CalamineError, BadZipFile, ExpatError, pa.ArrowException, csv.Error, OSError):
+        remedy = "Open it in a spreadsheet and save it again as .xlsx or .csv, or export it again."
+        problems.append(Problem(file, "it is damaged, or not in the format that its name says", remedy))

@@ -1,0 +1,142 @@
+"""Finds the header: the row that names the declared columns."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from scheme.errors import Problem
+from scheme.settings import OWN_COLUMNS, Questionnaire, Scheme
+from store.text import fold, nearest, squeeze, tidy
+
+KEEP = "keep "
+"""Begins the name under which a column of the scheme's `keep` is held."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns that one kind of file may have."""
+
+    table: str
+    """Where the scheme describes them."""
+    headings: Mapping[str, str]
+    """For each column's name here, its heading in the file."""
+    required: tuple[str, ...]
+
+    @classmethod
+    def of(cls, scheme: Scheme, kind: str) -> "Layout":
+        required, optional = OWN_COLUMNS.get(kind, OWN_COLUMNS["channel"])
+        form = {"classes": scheme.classes, "expert": scheme.expert, **scheme.channels}.get(kind)
+        declared = dict(form.columns) if form else {}
+        if isinstance(form, Questionnaire):
+            declared = {item: item for item in form.items} | declared
+            declared |= {KEEP + column: declared.get(column, column) for column in form.keep}
+        headings = {name: name for name in (*required, *optional)} | declared
+        table = f"channels.{kind}" if kind in scheme.channels else kind
+        return cls(table, headings, tuple(dict.fromkeys((*required, *declared))))
+
+    def positions(self, row: list[str]) -> dict[str, list[int]]:
+        """Where each column's heading stands in this row. The closest spelling wins."""
+        key = tuple(row)
+        if key not in self._seen:
+            self._seen[key] = {name: found for name in self.headings if (found := self._find(name, row))}
+        return self._seen[key]
+
+    @cached_property
+    def _seen(self) -> dict[tuple[str, ...], dict[str, list[int]]]:
+        """A folder's files mostly share one header."""
+        return {}
+
+    def _find(self, name: str, row: list[str]) -> list[int]:
+        heading = self.headings[name]
+        same = [place for place, cell in enumerate(row) if fold(cell) == fold(heading)]
+        if sum(fold(other) == fold(heading) for other in set(self.headings.values())) > 1:
+            return [place for place in same if tidy(row[place]) == tidy(heading)]
+        if same or not any(name in names for own in OWN_COLUMNS.values() for names in own):
+            return same
+        return [place for place, cell in enumerate(row) if squeeze(cell) == squeeze(heading)]
+
+
+@dataclass(frozen=True)
+class Header:
+    """Where a sheet's columns are."""
+
+    row: int
+    """The header's number, as a spreadsheet shows it."""
+    last_row: int
+    """Later than `row` if the header goes on below."""
+    cells: list[str]
+    positions: dict[str, list[int]]
+    """More than one position means that the heading is repeated."""
+
+
+def find_header(head: list[list[str]], layout: Layout, required: tuple[str, ...]) -> Header:
+    """The first row that names the most required columns, completed from the rows next to it."""
+    best, most = next(place for place, row in enumerate(head) if "".join(row).strip()), 0
+    for place, row in enumerate(head):
+        if (named := sum(name in layout.positions(row) for name in required)) > most:
+            best, most = place, named
+        if most == len(required):
+            break
+
+    # A header of two rows has, say, "Class" in the upper one and the questions in the lower.
+    positions, last = dict(layout.positions(head[best])), best
+    for place in (best - 1, best + 1):
+        if 0 <= place < len(head) and (place < best or most < len(required)):
+            for name, found in _continued(head[best], head[place], layout, positions).items():
+                positions[name], last = found, max(last, place)
+    for place in range(last + 1, min(best + 3, len(head))):
+        if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in head[place]):  # Qualtrics
+            last = place
+    return Header(best + 1, last + 1, head[best], positions)
+
+
+def _continued(
+    header: list[str], row: list[str], layout: Layout, known: dict[str, list[int]]
+) -> dict[str, list[int]]:
+    """The headings that a neighbouring row adds. A title such as "Department, Physics" adds none."""
+    taken = {place for name, places in known.items() if not name.startswith(KEEP) for place in places}
+    return {
+        name: found
+        for name, found in layout.positions(row).items()
+        if name not in known
+        and not taken.intersection(found)
+        and not layout.headings[name].isdecimal()
+        and (name in layout.required or not "".join(header[found[0] : found[0] + 1]).strip())
+    }
+
+
+def header_problems(
+    file: str, header: Header, layout: Layout, required: tuple[str, ...]
+) -> Iterator[Problem]:
+    """Missing and repeated columns, and warnings of optional ones that seem misspelt."""
+    taken = {place for places in header.positions.values() for place in places}
+    spare = [tidy(cell) for place, cell in enumerate(header.cells) if place not in taken and cell.strip()]
+    if missing := [name for name in required if name not in header.positions]:
+        yield _missing(file, header, layout, missing, spare)
+    for name, heading in layout.headings.items():
+        if len(header.positions.get(name, ())) > 1:
+            cause = f"more than one column is headed {heading!r} in row {header.row}"
+            yield Problem(file, cause, "Rename or delete the one that should not be read.")
+        elif name not in (*header.positions, *missing) and (match := nearest(heading, spare, cutoff=0.8)):
+            remedy = f"If {match!r} is that column, rename it{_or_declare(layout, name, match)}."
+            yield Problem(file, f"there is no column {heading!r}, but one like it", remedy, fatal=False)
+
+
+def _missing(file: str, header: Header, layout: Layout, missing: list[str], spare: list[str]) -> Problem:
+    headings = [layout.headings[name] for name in missing]
+    listed = ", ".join(map(repr, headings[:8])) + (f" and {len(missing) - 8} more" if missing[8:] else "")
+    cause = f"the columns {listed} are missing" if missing[1:] else f"the column {listed} is missing"
+    match = nearest(headings[0], spare, cutoff=0.5)
+    if match:
+        found = f"The nearest to {headings[0]!r} in row {header.row} is {match!r}."
+    else:
+        found = f"Row {header.row} has: {', '.join(repr(cell[:40]) for cell in header.cells[:12])}."
+    return Problem(
+        file, cause, f"{found} Correct the header{_or_declare(layout, missing[0], match or '...')}."
+    )
+
+
+def _or_declare(layout: Layout, name: str, heading: str) -> str:
+    if layout.table == "overrides" or name.startswith(KEEP):
+        return ""
+    return f', or add columns = {{ {name} = "{heading}" }} under [{layout.table}] in scheme.toml'

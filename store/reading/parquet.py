@@ -1,0 +1,33 @@
+"""Parquet, whose column names stand as row 1."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from store.reading.sheet import Body, Sheet, cell_text, require_size
+
+
+def read_parquet(path: Path) -> list[Sheet]:
+    names = pq.read_schema(path).names
+    require_size(0, len(names))
+    return [Sheet("", "Parquet", [names], partial(_body, path, names))]
+
+
+def _body(path: Path, names: list[str], skip: int, wanted: Sequence[int]) -> Body:
+    with pq.ParquetFile(path) as file:
+        require_size(file.metadata.num_rows, len(wanted))
+        return Body([_texts(file.read([names[position]]).column(0)) for position in wanted])
+
+
+def _texts(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if not pa.types.is_floating(column.type):
+        return column.cast(pa.string()).fill_null("")
+    # Arrow would write a long whole number with an exponent. Its text keeps a 32-bit 4.1 as 4.1, though.
+    encoded = column.combine_chunks().dictionary_encode()
+    texts = [cell_text(float(text)) for text in encoded.dictionary.cast(pa.string()).to_pylist()]
+    return pa.chunked_array([pa.array(texts, pa.string()).take(encoded.indices).fill_null("")])

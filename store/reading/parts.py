@@ -1,0 +1,82 @@
+"""Takes from one file the sheets that hold data, and from each the columns in use."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+import pyarrow as pa
+
+from scheme.errors import Problem
+from store.reading.formats import noting, read_sheets
+from store.reading.headers import Header, Layout, find_header, header_problems
+from store.reading.raw_table import Source
+from store.reading.sheet import Sheet
+from store.text import tidy
+
+MARGIN = "first column"
+"""Read whatever it holds, because it is where a row of totals says what it is."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """The rows of one sheet."""
+
+    source: Source
+    first_row: int
+    columns: dict[str, pa.ChunkedArray]
+    overlong: list[int]
+
+    def __len__(self) -> int:
+        return len(self.columns[MARGIN])
+
+
+def read_parts(
+    path: Path, file: str, layout: Layout, encoding: str | None, *, may_name_class: bool
+) -> tuple[list[Part], list[Problem]]:
+    """The file's data and its problems. `file` is its name in messages."""
+    required = tuple(name for name in layout.required if not (may_name_class and name == "class_id"))
+    parts: list[Part] = []
+    problems: list[Problem] = []
+    with noting(problems, file):
+        found = [(sheet, find_header(sheet.head, layout, required)) for sheet in read_sheets(path, encoding)]
+        named = [sum(name in header.positions for name in required) for _, header in found]
+        # A sheet with most of the columns is data with a fault, not a cover sheet to pass over.
+        chosen = [pair for pair, count in zip(found, named, strict=True) if count > len(required) / 2]
+        for sheet, header in chosen or [found[named.index(max(named))]]:
+            label = f"{file} [{sheet.name}]" if len(chosen) > 1 else file
+            faults = list(header_problems(label, header, layout, required))
+            problems += faults
+            if not any(fault.fatal for fault in faults):
+                parts.append(_part(label, sheet, header, path.stem))
+    return parts, problems + _overlaps(file, parts)
+
+
+def _part(file: str, sheet: Sheet, header: Header, name: str) -> Part:
+    positions = {column: places[0] for column, places in header.positions.items()}
+    ignored = tuple(
+        tidy(cell) for at, cell in enumerate(header.cells) if cell and at not in positions.values()
+    )
+    positions[MARGIN] = next(place for place, cell in enumerate(header.cells) if cell.strip())
+    wanted = sorted(set(positions.values()))
+    body = sheet.body(header.last_row, wanted)
+    columns = {column: body.columns[wanted.index(place)] for column, place in positions.items()}
+    if named_class := "class_id" not in columns:
+        columns["class_id"] = pa.chunked_array([pa.repeat(name, len(columns[MARGIN]))])
+    form = f"sheet {sheet.name!r} of {sheet.form}" if sheet.name else sheet.form
+    source = Source(file, form, header.row, named_class, ignored)
+    return Part(source, header.last_row + 1, columns, list(body.overlong))
+
+
+def _overlaps(file: str, parts: list[Part]) -> list[Problem]:
+    """Sheets for different classes add up. Sheets for the same ones may be a draft and its copy."""
+    if len(parts) < 2:
+        return []
+    classes = [
+        {tidy(text) for text in part.columns["class_id"].unique().to_pylist()} - {""} for part in parts
+    ]
+    for one, other in combinations(range(len(parts)), 2):
+        if classes[one] & classes[other]:
+            sheets = " and ".join(parts[at].source.file.removeprefix(f"{file} ") for at in (one, other))
+            remedy = "Delete or hide the sheet that should not count, or join the two into one."
+            return [Problem(file, f"the sheets {sheets} hold rows for the same class", remedy)]
+    return []

@@ -1,0 +1,223 @@
+"""Finds the terms of a workspace and the files of a term. Nothing here reads a table."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from scheme.channels import CHANNELS
+from scheme.errors import InputError, Problem
+from scheme.settings import Scheme
+from scheme.terms import in_order, term_order
+from store import limits
+from store.scheme_file import load_scheme
+from store.text import fold, nearest, squeeze
+from store.workspace import Workspace
+
+KINDS = ("classes", *CHANNELS, "expert", "overrides")
+TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+DOCUMENTS = (".md", ".pdf", ".doc", ".docx", ".png", ".jpg", ".jpeg", ".toml", ".bak", ".tmp", ".lnk")
+LITTER = (".", "~$", "__macosx", "thumbs.db", "desktop.ini", "readme", "notes.txt", "_success")
+"""How the names of hidden files, lock files and the like begin."""
+
+
+@dataclass(frozen=True)
+class TermFiles:
+    """A term's input, found but not yet opened."""
+
+    workspace: Workspace
+    term: str
+    scheme: Scheme
+    paths: dict[str, tuple[Path, ...]]
+    """By kind: "classes", "expert", "overrides" or a channel. Only the kinds that are present."""
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        """Declared and present."""
+        return tuple(name for name in CHANNELS if name in self.paths)
+
+    @property
+    def absent(self) -> tuple[str, ...]:
+        """Declared channels without a file."""
+        return tuple(name for name in CHANNELS if name in self.scheme.channels and name not in self.paths)
+
+    def hashes(self) -> dict[str, str]:
+        """The SHA-256 of each data file, by its path from the workspace."""
+        return {
+            self.workspace.relative(path): _sha256(path) for paths in self.paths.values() for path in paths
+        }
+
+    def unread(self) -> list[Problem]:
+        """A warning for each table or folder of the term that is left out."""
+        problems = []
+        for entry in entries(self.workspace.data / self.term):
+            kind = kind_of(entry)
+            if kind not in self.paths and tables_in(entry):
+                cause = f"the scheme has no [channels.{kind}]" if kind else "its name is not that of an input"
+                problems.append(Problem(self.workspace.relative(entry), f"not read: {cause}", fatal=False))
+        return problems
+
+
+def list_terms(workspace: Workspace) -> list[str]:
+    """The terms that hold data, oldest first."""
+    seasons = load_scheme(workspace).calendar.seasons
+    names = [folder.name for folder in data_folders(workspace)]
+    return in_order((name for name in names if not _misnamed(name, seasons)), seasons)
+
+
+def misnamed_folders(workspace: Workspace) -> list[Problem]:
+    """Why each folder that holds data, but is not in `list_terms`, is left out."""
+    seasons = load_scheme(workspace).calendar.seasons
+    return [problem for folder in data_folders(workspace) for problem in _misnamed(folder.name, seasons)]
+
+
+def find_files(workspace: Workspace, term: str) -> TermFiles:
+    """The term's scheme and files. Refuses names that leave in doubt what should be read."""
+    _require_term(workspace, term)
+    scheme = load_scheme(workspace, term)
+    wanted = [kind for kind in KINDS if kind not in CHANNELS or kind in scheme.channels]
+    present = entries(workspace.data / term)
+    sources = {kind: [e for e in present if kind_of(e) == kind and tables_in(e)] for kind in wanted}
+    paths = {kind: tables_in(found[0]) for kind, found in sources.items() if found}
+    files = TermFiles(workspace, term, scheme, paths)
+
+    misspelt = _misspelt(workspace, present, [kind for kind in wanted if kind not in paths])
+    problems = [*misspelt.values(), *_lacking(files, excused=set(misspelt))]
+    for kind in paths:
+        problems += _doubts(workspace, kind, sources[kind], paths[kind])
+    if problems:
+        raise InputError(*problems)
+    return files
+
+
+def data_folders(workspace: Workspace) -> list[Path]:
+    """The folders under `data/` that hold a table, whatever their names."""
+    return [
+        folder
+        for folder in entries(workspace.data)
+        if folder.is_dir() and any(map(_is_table, _files(folder)))
+    ]
+
+
+def entries(folder: Path) -> list[Path]:
+    """What a folder holds, in the same order on every system, without litter."""
+    found = folder.iterdir() if folder.is_dir() else ()
+    return sorted((e for e in found if not e.name.casefold().startswith(LITTER)), key=lambda e: e.name)
+
+
+def kind_of(entry: Path) -> str | None:
+    """The input that a file or folder is named after."""
+    name = squeeze(entry.name if entry.is_dir() else entry.stem)
+    return next((kind for kind in KINDS if squeeze(kind) == name), None)
+
+
+def tables_in(entry: Path) -> tuple[Path, ...]:
+    """The file itself if it is a table, or the tables anywhere in the folder."""
+    return tuple(filter(_is_table, _files(entry)))
+
+
+def _files(entry: Path) -> Iterator[Path]:
+    if entry.is_dir():
+        for inner in entries(entry):
+            yield from _files(inner)
+    else:
+        yield entry
+
+
+def _is_table(path: Path) -> bool:
+    return path.suffix.casefold() in TABLES
+
+
+def _is_foreign(path: Path) -> bool:
+    """Whether a file may hold answers, in a format that is not read."""
+    return path.suffix.casefold() not in TABLES + DOCUMENTS
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _misnamed(name: str, seasons: tuple[str, ...] | None) -> tuple[Problem, ...]:
+    try:
+        term_order(name, seasons)
+    except InputError as error:
+        return error.problems
+    return ()
+
+
+def _require_term(workspace: Workspace, term: str) -> None:
+    seasons = load_scheme(workspace).calendar.seasons
+    if term in (entry.name for entry in entries(workspace.data) if entry.is_dir()):
+        term_order(term, seasons)
+        return
+    terms = list_terms(workspace)
+    remedy = (
+        f"The terms are: {', '.join(terms)}."
+        if terms
+        else "Put its files in a folder such as data/2025-fall."
+    )
+    if match := nearest(term, terms, cutoff=0.8):
+        remedy = f"Did you mean {match}? {remedy}"
+    raise InputError(Problem("", f"there is no term {term!r} under data/", remedy))
+
+
+def _foreign(workspace: Workspace, path: Path) -> Problem:
+    remedy = f"Save it as one of {', '.join(TABLES)}, or move it out of the folder."
+    return Problem(workspace.relative(path), "this kind of file cannot be read", remedy)
+
+
+def _misspelt(workspace: Workspace, present: list[Path], lacking: list[str]) -> dict[str, Problem]:
+    """For each lacking kind, the entry that was probably meant to be it."""
+    problems = {}
+    for entry in present:
+        if kind := kind_of(entry):
+            if kind in lacking and (foreign := next(filter(_is_foreign, _files(entry)), None)):
+                problems[kind] = _foreign(workspace, foreign)
+        elif tables_in(entry) and (kind := resembled_kind(entry)) in lacking:
+            cause = f"there is no {kind} file, and this looks like it under another name"
+            remedy = (
+                f"Rename it {kind}{entry.suffix if entry.is_file() else ''}, or move it out of the folder."
+            )
+            problems[kind] = Problem(workspace.relative(entry), cause, remedy)
+    return problems
+
+
+def resembled_kind(entry: Path) -> str | None:
+    """The input whose name is nearly the entry's, or else part of it."""
+    within = [kind for kind in KINDS if squeeze(kind.removesuffix("s")) in squeeze(entry.stem)]
+    return nearest(entry.stem, KINDS, cutoff=0.75) or max(within, key=len, default=None)
+
+
+def _lacking(files: TermFiles, excused: set[str]) -> Iterator[Problem]:
+    folder = f"data/{files.term}"
+    if "classes" not in files.paths and "classes" not in excused:
+        remedy = "Add classes.csv, with the columns class_id and teacher_id."
+        yield Problem(folder, "there is no classes file", remedy)
+    if not files.channels and not excused.intersection(CHANNELS):
+        names = ", ".join(f"{name}.csv" for name in files.absent)
+        yield Problem(folder, "there is no file for any declared channel", f"Add at least one of: {names}.")
+    if "expert" in files.paths and not files.scheme.expert:
+        cause = f"[expert] scale is missing, and {folder} has an expert file"
+        yield Problem("scheme.toml", cause, "Add a table [expert] with, say, scale = [0, 100].")
+
+
+def _doubts(
+    workspace: Workspace, kind: str, sources: list[Path], paths: tuple[Path, ...]
+) -> Iterator[Problem]:
+    """What is wrong with the files of a kind that is present."""
+    source = workspace.relative(sources[0])
+    if len(sources) > 1:
+        cause = f"there is more than one {kind} file: {', '.join(entry.name for entry in sources)}"
+        yield Problem(source, cause, f"Keep one, or put the parts in one folder named {kind}.")
+    yield from (_foreign(workspace, path) for path in _files(sources[0]) if _is_foreign(path))
+    first: dict[tuple[Path, str], Path] = {}
+    for path in paths:
+        if (twin := first.setdefault((path.parent, fold(path.stem)), path)) != path:
+            cause = f"{twin.name} has the same name, so its rows might count twice"
+            yield Problem(workspace.relative(path), cause, "Keep one of the two.")
+    if len(paths) > limits.FILES:
+        yield Problem(source, f"it holds more than {limits.FILES:,} files", "Join them into fewer files.")
+    elif sum(path.stat().st_size for path in paths) > limits.BYTES:
+        cause = f"it is larger than the limit of {limits.BYTES // limits.MIB:,} MiB"
+        yield Problem(source, cause, "Leave out unused columns, or save it as Parquet.")

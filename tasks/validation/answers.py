@@ -1,0 +1,125 @@
+"""A channel's file."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from expectations import rules
+from expectations.suite import Rule, failures
+from scheme.arrays import Bools, Hashes, Ints
+from scheme.settings import Questionnaire
+from scheme.validated import NO_RATER, Answers, Roster, Validated
+from store.reading.headers import KEEP
+from store.reading.raw_table import Column, RawTable
+from store.text import fold
+from tasks.validation.cells import NOT_A_NUMBER, AnswerReader, head_count, number
+from tasks.validation.ids import hashed, raters
+from tasks.validation.ledger import MOST_DUPLICATE, MOST_INVALID, Ledger, check_widths
+from tasks.validation.scores import Scores, check_percentages, read_rows
+
+
+def judge_answers(channel: str, raw: RawTable, form: Questionnaire, roster: Roster) -> Validated[Answers]:
+    scales = dict(zip(form.items, form.item_scales, strict=True))
+    raw, link, scores = read_rows(raw, roster, scales, AnswerReader(form.labels, form.missing))
+    ledger = Ledger(raw)
+    for name, allowed in form.keep.items():
+        ledger.filter(_has_one_of(raw.columns[KEEP + name], allowed) | raw.overlong)
+    blank = scores.blank() & ~raw.overlong
+    _require_answers(ledger, blank)
+
+    suite = link.rules() | scores.rules("answers")
+    count = np.ones(len(raw))
+    if counted := raw.columns.get("answers"):
+        counts = np.nan_to_num([head_count(text) for text in counted.distinct], nan=-1, posinf=-1)
+        suite["answers"] = rules.head_counts("answers", counts)
+        count = counts[counted.codes]
+    failed = failures(suite)
+
+    ledger.set_aside(blank | (count == 0), "blank", "no item is answered")
+    check_widths(ledger)
+    answered = ledger.open.copy()
+    link.enter(ledger, failed, answered)
+    _enter_scales(ledger, scores, suite, failed, answered)
+    if counted:
+        rows = ledger.check(suite["answers"].description, failed["answers"][counted.codes] & answered)
+        remedy = "This column makes each row a class's means. Give their count, or rename the column."
+        ledger.invalid(rows, "answers is not a number of people", remedy, "answers")
+    check_percentages(ledger, scores)
+    ledger.limit("invalid", MOST_INVALID, "So many point to a wrong scale, column or file, not to slips.")
+
+    rater = raters(raw.columns.get("rater_id"), len(raw))
+    at, unit = link.expand(ledger.open)
+    if channel == "peer":
+        own = rater[at] == hashed(pa.array(roster.units["teacher_id"], pa.string()))[unit]
+        own &= rater[at] != NO_RATER
+        at, unit = _drop(ledger, at, unit, own, "inconsistent", "the rater is the teacher")
+    earlier = _superseded(unit, rater[at])
+    at, unit = _drop(ledger, at, unit, earlier, "duplicate", "the same rater answered again later")
+    remedy = (
+        "Check that rater_id names one person and that no export is here twice. "
+        "If raters answer once for each teacher of a class, add a teacher_id column."
+    )
+    ledger.limit("duplicate", MOST_DUPLICATE, remedy)
+    ledger.settle()
+    values = scores.values(at)
+    answers = Answers(
+        ledger.files, raw.file[at], raw.row[at], unit, rater[at], values, count[at].astype(np.int64)
+    )
+    return ledger.close(answers, link.identify)
+
+
+def _has_one_of(column: Column, allowed: tuple[str, ...]) -> Bools:
+    words = {fold(text) for text in allowed}
+    numbers = {number(word) for word in words} - {NOT_A_NUMBER}
+    return column.where(lambda text: fold(text) in words or number(fold(text)) in numbers)
+
+
+def _require_answers(ledger: Ledger, blank: Bools) -> None:
+    if len(ledger.raw) and not ledger.considered.any():
+        column = next(name for name in ledger.raw.columns if name.startswith(KEEP))
+        remedy = "Compare the values under keep in scheme.toml with the file's."
+        ledger.report(~ledger.considered, "the scheme's keep leaves out every row", remedy, column)
+    elif not (ledger.considered & ~blank).any():
+        ledger.refuse("it holds no answers", "Export it again, or remove it to grade without this channel.")
+    else:
+        return
+    ledger.settle()
+
+
+def _enter_scales(
+    ledger: Ledger, scores: Scores, suite: Mapping[str, Rule], failed: Mapping[str, Bools], among: Bools
+) -> None:
+    for scale in scores.items:
+        items = scores.off_scale(scale, failed)
+        rows = np.logical_or.reduce([np.zeros_like(among), *items.values()]) & among
+        ledger.invalid(
+            ledger.check(suite[repr(scale)].description, rows),
+            f"an answer is not on the scale of {scale}",
+            f"Correct it, or change scale, labels or missing under [channels.{ledger.raw.kind}] in scheme.toml.",
+            items,
+        )
+
+
+def _superseded(unit: Ints, rater: Hashes) -> Bools:
+    """Rows whose rater has a later one for the same unit."""
+    named = rater != NO_RATER
+    if not named.any():
+        return named
+    codes, distinct = pd.factorize(rater)
+    return pd.Index(unit * len(distinct) + codes).duplicated(keep="last") & named
+
+
+def _drop(ledger: Ledger, at: Ints, unit: Ints, dropped: Bools, reason: str, rule: str) -> tuple[Ints, Ints]:
+    """Set aside expanded rows: once if a row is gone for all its teachers, else for the teacher concerned."""
+    if not dropped.any():
+        return at, unit
+    gone = np.zeros(len(ledger.raw), dtype=bool)
+    gone[at[dropped]] = True
+    ledger.report(gone, rule, "", "class_id", fatal=False)
+    gone[at[~dropped]] = False
+    ledger.set_aside(gone, reason, rule)
+    partly = dropped & ~gone[at]
+    ledger.note(at[partly], reason, rule, unit[partly])
+    return at[~dropped], unit[~dropped]

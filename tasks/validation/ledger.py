@@ -1,0 +1,128 @@
+"""The account of one table's validation: what was checked, what was set aside, and why."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from scheme import tables
+from scheme.arrays import Bools, Ints
+from scheme.errors import Example, InputError, Problem
+from scheme.summary import Check
+from scheme.validated import Validated
+from store.reading.raw_table import RawTable
+
+EXAMPLES = 5
+MOST_INVALID = 0.05
+MOST_DUPLICATE = 0.2
+SLIPS = 2
+"""One small file in a folder may have this many faulty rows, whatever their share, up to half."""
+
+T = TypeVar("T")
+Blame = str | Mapping[str, Bools] | None
+"""The column to quote, or for each of several the rows in which it is at fault."""
+
+
+class Ledger:
+    """Every row starts open. The first rule that sets it aside closes it."""
+
+    def __init__(self, raw: RawTable) -> None:
+        self.raw = raw
+        self.open = np.ones(len(raw), dtype=bool)
+        self.considered = self.open.copy()
+        self.problems = list(raw.warnings)
+        self.checks: list[Check] = []
+        self._aside: list[pd.DataFrame] = []
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(source.file for source in self.raw.sources)
+
+    def filter(self, wanted: Bools) -> None:
+        self.open &= wanted
+        self.considered &= wanted
+
+    def check(self, expectation: str, failed: Bools) -> Bools:
+        """Record an expectation's outcome on the rows that `keep` let through, and return those that failed."""
+        failed = failed & self.considered
+        self.checks.append(Check(expectation=expectation, failures=int(failed.sum())))
+        return failed
+
+    def report(
+        self, rows: Bools, cause: str, remedy: str, blame: Blame = None, *, fatal: bool = True
+    ) -> None:
+        """Note a problem, if any row has it."""
+        if rows.any():
+            examples = tuple(self._example(row, blame) for row in np.flatnonzero(rows)[:EXAMPLES])
+            self.problems.append(Problem(self.raw.origin, cause, remedy, examples, int(rows.sum()), fatal))
+
+    def refuse(self, cause: str, remedy: str) -> None:
+        self.problems.append(Problem(self.raw.origin, cause, remedy))
+
+    def invalid(
+        self, rows: Bools, rule: str, remedy: str, blame: Blame = None, *, fatal: bool = False
+    ) -> None:
+        self.report(rows, rule, remedy, blame, fatal=fatal)
+        self.set_aside(rows, "invalid", rule)
+
+    def set_aside(self, rows: Bools, reason: str, rule: str) -> None:
+        self.note(np.flatnonzero(rows & self.open), reason, rule)
+        self.open &= ~rows
+
+    def note(self, rows: Ints, reason: str, rule: str, unit: Ints | int = -1) -> None:
+        """Enter rows in `set_aside`. With `unit`, they are left out for that teacher only."""
+        if len(rows):
+            self._aside.append(pd.DataFrame({"at": rows, "unit": unit, "reason": reason, "detail": rule}))
+
+    def limit(self, reason: str, most: float, remedy: str) -> None:
+        """Refuse the table, or one file of a folder, if over `most` of its rows were set aside for this."""
+        entries = [entry["at"].to_numpy() for entry in self._aside if entry["reason"].iloc[0] == reason]
+        if not entries:
+            return
+        faulty = np.bincount(self.raw.file[np.unique(np.concatenate(entries))], minlength=len(self.files))
+        rows = np.bincount(self.raw.file[self.considered], minlength=len(self.files))
+        if faulty.sum() > most * rows.sum():
+            over = [(self.raw.origin, faulty.sum(), rows.sum())]
+        else:
+            wrong = (faulty > most * rows) & ((faulty > SLIPS) | (faulty > rows / 2))
+            over = [(self.files[at], faulty[at], rows[at]) for at in np.flatnonzero(wrong)]
+        for file, count, total in over:
+            cause = f"{count:,} of {total:,} rows are {reason}, which is over the limit of {most:.0%}"
+            self.problems.append(Problem(file, cause, remedy))
+
+    def settle(self) -> None:
+        """Raise all problems if any is fatal."""
+        if any(problem.fatal for problem in self.problems):
+            raise InputError(*self.problems)
+
+    def close(self, value: T, identify: Callable[[Ints, Ints], pd.DataFrame] | None = None) -> Validated[T]:
+        """The outcome. `identify` gives the roster's ids for rows and units."""
+        self.settle()
+        aside = tables.empty(tables.SET_ASIDE)
+        if self._aside and identify:
+            entries = pd.concat(self._aside).sort_values(["at", "unit"], ignore_index=True)
+            at = entries["at"].to_numpy()
+            entries = entries.join(identify(at, entries["unit"].to_numpy())).assign(
+                level="answer",
+                channel=self.raw.kind,
+                file=pd.array(self.files, dtype="str").take(self.raw.file[at]),
+                row=self.raw.row[at],
+            )
+            aside = tables.conform(entries, tables.SET_ASIDE)
+        filtered = int((~self.considered).sum())
+        return Validated(value, len(self.raw), filtered, aside, tuple(self.checks), tuple(self.problems))
+
+    def _example(self, row: int, blame: Blame) -> Example:
+        example = Example(self.raw.sources[self.raw.file[row]].file, int(self.raw.row[row]))
+        if blame is None:
+            return example
+        name = blame if isinstance(blame, str) else next(name for name, rows in blame.items() if rows[row])
+        return replace(example, column=self.raw.headings[name], value=self.raw.columns[name].text(row))
+
+
+def check_widths(ledger: Ledger, *, fatal: bool = False) -> None:
+    remedy = "A separator in a cell may have shifted the rest. Put that cell in quotes, or save as .xlsx."
+    rows = ledger.raw.overlong & ledger.considered
+    ledger.invalid(rows, "a row has more cells than the header", remedy, fatal=fatal)

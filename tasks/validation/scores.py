@@ -1,0 +1,100 @@
+"""The columns that hold answers or scores."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from expectations import rules
+from expectations.suite import Rule
+from scheme.arrays import Bools, Floats, Ints
+from scheme.scales import Scale
+from scheme.validated import Roster
+from store.reading.raw_table import RawTable
+from tasks.validation.cells import AnswerReader
+from tasks.validation.ledger import Ledger
+from tasks.validation.units import Link
+
+
+class Scores:
+    """Each item's distinct cells as numbers. Items on one scale share one expectation."""
+
+    def __init__(self, raw: RawTable, scales: Mapping[str, Scale], reader: AnswerReader) -> None:
+        self.columns = {item: raw.columns[item] for item in scales}
+        self.numbers = {
+            item: np.array([reader.read(text, scales[item]) for text in column.distinct], dtype=float)
+            for item, column in self.columns.items()
+        }
+        self.items: dict[Scale, list[str]] = {}
+        for item, scale in scales.items():
+            self.items.setdefault(scale, []).append(item)
+
+    def rules(self, what: str) -> dict[str, Rule]:
+        """Keyed by scale."""
+        return {
+            repr(scale): rules.on_scale(what, np.concatenate([self.numbers[item] for item in items]), scale)
+            for scale, items in self.items.items()
+        }
+
+    def off_scale(self, scale: Scale, failed: Mapping[str, Bools]) -> dict[str, Bools]:
+        """For each item that broke this scale's rule, the rows that did."""
+        items = self.items[scale]
+        verdicts = np.split(failed[repr(scale)], np.cumsum([len(self.numbers[item]) for item in items[:-1]]))
+        return {
+            item: bad[self.columns[item].codes]
+            for item, bad in zip(items, verdicts, strict=True)
+            if bad.any()
+        }
+
+    def blank(self) -> Bools:
+        """(n,) rows without any answer."""
+        first, *rest = self.columns
+        blank: Bools = np.isnan(self.numbers[first])[self.columns[first].codes]
+        for item in rest:
+            if blank.any():
+                blank &= np.isnan(self.numbers[item])[self.columns[item].codes]
+        return blank
+
+    def values(self, rows: Ints) -> Floats:
+        """(len(rows), items)."""
+        values = np.empty((len(rows), len(self.columns)), order="F")
+        for place, (item, column) in enumerate(self.columns.items()):
+            values[:, place] = self.numbers[item][column.codes[rows]]
+        return values
+
+
+def _second_headers(raw: RawTable, scores: Scores, known_class: Bools) -> Bools:
+    """(n,) rows just under a header that go on with it: words where answers belong, and no known class."""
+    header_row = np.array([source.header_row for source in raw.sources])[raw.file]
+    near = np.flatnonzero(raw.row <= header_row + 2)
+    values = scores.values(near)
+    words = np.isinf(values)
+    named = np.array([source.named_class for source in raw.sources])[raw.file[near]]
+    found = np.zeros(len(raw), dtype=bool)
+    found[near] = np.where(named, words.all(axis=1), ~known_class[near] & (words.mean(axis=1) >= 0.5))
+    # The row after a real answer is no header.
+    found[near[1:]] &= found[near[:-1]] | (raw.file[near[1:]] != raw.file[near[:-1]])
+    return found
+
+
+def read_rows(
+    raw: RawTable, roster: Roster, scales: Mapping[str, Scale], reader: AnswerReader
+) -> tuple[RawTable, Link, Scores]:
+    """The table without the rest of its headers, and its ids and scores parsed."""
+    link, scores = Link(raw, roster), Scores(raw, scales, reader)
+    if (headers := _second_headers(raw, scores, link.known)).any():
+        raw = raw.without(headers)
+        link, scores = Link(raw, roster), Scores(raw, scales, reader)
+    return raw, link, scores
+
+
+def check_percentages(ledger: Ledger, scores: Scores) -> None:
+    """A workbook holds 85% as 0.85, which is on a scale to 100 and would be read as nearly nothing."""
+    for scale, items in scores.items.items():
+        if scale.high == 100:
+            shares = {
+                item: ((scores.numbers[item] > 0) & (scores.numbers[item] < 1))[scores.columns[item].codes]
+                for item in items
+            }
+            rows = np.logical_or.reduce(list(shares.values())) & ledger.open
+            remedy = "Write 85 for 85%, in a cell that is not formatted as a percentage, or declare [0, 1]."
+            ledger.report(rows, f"a score on the scale of {scale} is a fraction of 1", remedy, shares)
