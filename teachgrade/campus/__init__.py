@@ -1,0 +1,1 @@
+"""A simulated university with a known true quality, for the demo, the tests and the benchmarks."""
