@@ -71,16 +71,16 @@ class Training(Record):
     method: Method
     reason: str
     """Why this method, as a sentence."""
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
     """Sentences that a reader of the grades should know."""
-    learned_from: tuple[str, ...]
+    learned_from: tuple[str, ...] = ()
     """Terms whose expert scores were used."""
-    expert_classes: int
-    held_out: HeldOut | None
+    expert_classes: int = 0
+    held_out: HeldOut | None = None
     """None where no accuracy can be claimed."""
-    curves: dict[str, tuple[float, ...]]
+    curves: dict[str, tuple[float, ...]] = {}
     """Mean squared training error per epoch, for each channel's network and for "integrated"."""
-    adjusted: tuple[str, ...]
+    adjusted: tuple[str, ...] = ()
     """Channels read without their raters' leniency."""
 
 

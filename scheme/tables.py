@@ -53,6 +53,12 @@ GRADES = _schema(
     revision=(COUNT, "The revision that this table belongs to"),
 )
 
+SCORE_COLUMNS = [
+    *("status", "score", "score_low", "score_high", "raw_score"),
+    *(f"{name}_{part}" for name in CHANNELS for part in ("score", "answers")),
+]
+"""The columns of `GRADES` that stay as they are until the unit's own answers change."""
+
 SET_ASIDE = _schema(
     level=(TEXT, "answer: left out of the score; sample: an expert score left out of training"),
     channel=(TEXT, "The channel, or expert"),
@@ -101,6 +107,7 @@ HELD_OUT = _schema(
     answers=(COUNT, "Answers used, over all channels"),
     fold=(COUNT, "The fold. Each prediction comes from a model that saw none of it"),
     expert_score=(NUMBER, "The experts' mean score"),
+    doubt=(TEXT, "Why the final model did not learn from it: too_high, too_low or inconsistent"),
     mean=(NUMBER, "The guess of the other folds' mean"),
     weights=(NUMBER, "The weights' prediction"),
     network=(NUMBER, "The networks' prediction, if they were trained"),
