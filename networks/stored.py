@@ -1,0 +1,49 @@
+"""How the parts of a model turn into JSON and back, bit for bit and without pickle."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+
+from networks.network import Network
+from scheme.arrays import Floats
+
+Vector = Annotated[
+    Floats,
+    PlainValidator(lambda values: np.asarray(values, dtype=np.float64)),
+    PlainSerializer(np.ndarray.tolist),
+]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Linear(Part):
+    """A weighted sum that can stand wherever a network does."""
+
+    coefficients: Vector
+    intercept: float
+
+    def predict(self, X: Floats) -> Floats:
+        return np.asarray(np.atleast_2d(X) @ self.coefficients + self.intercept)
+
+    def slopes(self, X: Floats, reference: Floats) -> Floats:
+        return np.broadcast_to(self.coefficients, X.shape)
+
+    def then(self, slope: float, intercept: float) -> "Linear":
+        """This sum, followed by a straight line."""
+        return Linear(coefficients=slope * self.coefficients, intercept=slope * self.intercept + intercept)
+
+
+def _load(stored: Any) -> Network | Linear:
+    if not isinstance(stored, dict):
+        return stored  # type: ignore[no-any-return]
+    return Linear(**stored) if "coefficients" in stored else Network.from_json(stored)
+
+
+def _dump(mapping: Network | Linear) -> dict[str, Any]:
+    return mapping.model_dump() if isinstance(mapping, Linear) else mapping.to_json()
+
+
+Mapping = Annotated[Network | Linear, PlainValidator(_load), PlainSerializer(_dump)]
