@@ -1,0 +1,94 @@
+"""Prepared terms on disk, so that a term's files are read once however many later terms learn from them."""
+
+import hashlib
+import json
+import shutil
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from scheme.prepared import PreparedTerm, Provenance, Ratings
+from scheme.tables import to_frame
+from scheme.version import VERSION
+from store.files import staged
+from store.sources import TermFiles
+
+FRAMES = ("units", "experts", "overrides", "set_aside")
+
+
+@dataclass(frozen=True)
+class CacheEntry:
+    """The place of a term as its files, its scheme and teachgrade's version now stand."""
+
+    files: TermFiles
+    hashes: dict[str, str]
+    folder: Path
+
+    @classmethod
+    def of(cls, files: TermFiles) -> Self:
+        hashes = files.hashes()
+        key = hashlib.sha256(json.dumps([VERSION, hashes, files.scheme.model_dump_json()]).encode())
+        return cls(files, hashes, files.workspace.private("cache") / files.term / key.hexdigest()[:32])
+
+    def load(self) -> PreparedTerm | None:
+        """None if the term has not been prepared, or its entry is damaged."""
+        try:
+            provenance = Provenance.model_validate_json((self.folder / "provenance.json").read_bytes())
+            frames = {name: to_frame(_read(self.folder / f"{name}.parquet")) for name in FRAMES}
+            table = _read(self.folder / "ratings.parquet")
+        except (OSError, ValueError):
+            return None
+        ratings = {
+            channel: Ratings(**{f.name: _to_array(table[f"{channel}.{f.name}"]) for f in fields(Ratings)})
+            for channel in provenance.funnels
+        }
+        return PreparedTerm(provenance=provenance, ratings=ratings, **frames)
+
+    def save(self, prepared: PreparedTerm) -> None:
+        columns = {
+            f"{channel}.{name}": _to_column(array)
+            for channel, ratings in prepared.ratings.items()
+            for name, array in vars(ratings).items()
+        }
+        with staged(self.folder, self._cleared()) as draft:
+            draft.mkdir()
+            (draft / "provenance.json").write_text(prepared.provenance.model_dump_json(), encoding="utf-8")
+            pq.write_table(pa.table(columns), draft / "ratings.parquet", use_dictionary=False)
+            for name in FRAMES:
+                getattr(prepared, name).to_parquet(draft / f"{name}.parquet", index=False)
+
+    def refusal(self) -> str | None:
+        """Why these very files were refused before, if they were."""
+        note = self.folder.with_suffix(".refused")
+        return note.read_text(encoding="utf-8") if note.exists() else None
+
+    def save_refusal(self, cause: str) -> None:
+        with staged(self.folder.with_suffix(".refused"), self._cleared()) as draft:
+            draft.write_text(cause, encoding="utf-8")
+
+    def _cleared(self) -> Path:
+        """Drop the term's outdated entries, and name a folder in which to stage the new one."""
+        shutil.rmtree(self.folder.parent, ignore_errors=True)
+        return self.folder.parents[1] / ".staging"
+
+
+def _read(path: Path) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        return file.read()
+
+
+def _to_column(array: NDArray[Any]) -> pa.Array:
+    if array.ndim == 1:
+        return pa.array(array)
+    return pa.FixedShapeTensorArray.from_numpy_ndarray(np.array(array, order="C"))
+
+
+def _to_array(column: pa.ChunkedArray) -> Any:
+    if isinstance(column.type, pa.FixedShapeTensorType):
+        return column.combine_chunks().to_numpy_ndarray()
+    return column.to_numpy()

@@ -1,0 +1,19 @@
+"""Write a revision, and make it the published one."""
+
+from reports.office import HISTORY_COLUMNS, office_report
+from scheme.revision import Revision
+from store.revisions import publish_revision, read_history, write_revision
+from store.workspace import Workspace
+from tasks.stage import stage
+
+
+@stage("write revision {revision.summary.revision}")
+def write(workspace: Workspace, revision: Revision) -> int:
+    history = read_history(workspace, revision.summary, HISTORY_COLUMNS)
+    write_revision(workspace, revision, office_report(revision, history))
+    return revision.summary.revision
+
+
+@stage("publish")
+def publish(workspace: Workspace, term: str, number: int) -> None:
+    publish_revision(workspace, term, number)

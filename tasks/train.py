@@ -1,0 +1,44 @@
+"""The hierarchy's steps as tasks. The subsystems' alone may run on Dask, and they see no rater."""
+
+from dataclasses import replace
+
+from networks import hierarchy
+from networks.evidence import Evidence
+from networks.folds import FoldPlan
+from networks.hierarchy import Learned
+from networks.lessons import Lessons, gather
+from networks.samples import plan_training
+from networks.subsystem import SubsystemFit, fit_subsystem
+from networks.threads import one_blas_thread
+from scheme.prepared import PreparedTerm
+from scheme.settings import ModelSettings, Questionnaire, Scheme
+from tasks.stage import stage
+
+
+@stage("gather lessons")
+def gather_lessons(term: PreparedTerm, earlier: list[PreparedTerm]) -> Lessons:
+    return gather(term, earlier)
+
+
+@stage("plan folds")
+def plan_folds(lessons: Lessons, scheme: Scheme) -> FoldPlan:
+    with one_blas_thread():
+        return plan_training(lessons, scheme)
+
+
+@stage("train {channel}")
+def train_subsystem(
+    channel: str, evidence: Evidence, form: Questionnaire, plan: FoldPlan, settings: ModelSettings
+) -> SubsystemFit:
+    with one_blas_thread():
+        return fit_subsystem(channel, evidence, form, plan, settings)
+
+
+@stage("train integrated")
+def train_integrated(
+    lessons: Lessons, plan: FoldPlan, fits: dict[str, SubsystemFit], scheme: Scheme, notes: list[str]
+) -> Learned:
+    with one_blas_thread():
+        learned = hierarchy.conclude(lessons, plan, fits, scheme)
+    training = learned.training.model_copy(update={"notes": (*notes, *learned.training.notes)})
+    return replace(learned, training=training)
