@@ -31,14 +31,19 @@ class Pass(NamedTuple):
 class Problem:
     """Standardised samples, and the shape of the network that is to fit them."""
 
-    inputs: Floats  # (d + 1, n); the last row is all ones. The passes work in this array's precision
+    inputs: Floats  # (d + 1, n); the last row is all ones. Training works in this array's precision
     targets: Floats  # (n,)
     hidden: int
     reach: float  # the output is a sigmoid from −reach to reach, with slope 1 in the middle
 
+    def sample(self, size: int, turn: int = 0) -> slice:
+        """Evenly spaced samples, at least `size` if there are so many. Each turn takes the next lot."""
+        stride = max(len(self.targets) // size, 1)
+        return slice(turn % stride, None, stride)
+
     def forward(self, weights: Floats) -> Pass:
         """Run every sample through the network."""
-        hidden_layer, output_layer = layers(weights.astype(self.inputs.dtype), self.hidden)
+        hidden_layer, output_layer = layers(weights, self.hidden)
         activations = np.tanh(hidden_layer @ self.inputs)
         outputs = self.reach * np.tanh((output_layer[:-1] @ activations + output_layer[-1]) / self.reach)
         errors = outputs - self.targets
@@ -48,7 +53,7 @@ class Problem:
         """The gradient (p,) of half the squared error."""
         at_hidden, at_output = self._backward(forward, slice(None), forward.errors)
         parts = (at_hidden @ self.inputs.T).ravel(), forward.activations @ at_output, [at_output.sum()]
-        return np.concatenate(parts, dtype=np.float64)
+        return np.concatenate(parts, dtype=self.inputs.dtype)
 
     def jacobian(self, forward: Pass, samples: slice) -> Floats:
         """The derivatives (p, m) of m samples' outputs by each weight."""
@@ -56,7 +61,7 @@ class Problem:
         hidden, count = at_hidden.shape
         jacobian = np.empty((hidden * (len(self.inputs) + 1) + 1, count), dtype=self.inputs.dtype)
         by_unit = jacobian[: -hidden - 1].reshape(hidden, -1, count)
-        np.multiply(at_hidden[:, None], self.inputs[:, samples], out=by_unit)
+        np.multiply(at_hidden[:, None], np.ascontiguousarray(self.inputs[:, samples]), out=by_unit)
         np.multiply(at_output, forward.activations[:, samples], out=jacobian[-hidden - 1 : -1])
         jacobian[-1] = at_output
         return jacobian

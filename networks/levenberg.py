@@ -1,53 +1,88 @@
-"""Levenberg-Marquardt, with lower bounds on the weights and Bayesian regularisation."""
+"""Levenberg-Marquardt with Bayesian regularisation, kept within the prior's bounds by an active set."""
+
+from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
-from scipy.linalg.lapack import dposv, dtrtri
+from numpy.typing import NDArray
+from scipy.linalg.blas import ssyrk
+from scipy.linalg.lapack import sposv, strtri
 
-from networks.backprop import Problem, layers
+from networks.backprop import Problem
 from networks.network import Floats
+from networks.prior import Penalty, Prior, State
+
+# Damping is per sample. Easing it by 3, not the papers' 10, wastes fewer steps on overshooting.
+FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 0.05, 1e-7, 1e10
+STIFFEN, EASE = 10, 3
+
+# Curvature only steers the step, so a sample of rows will do. The gradient and the error use every row.
+LEAST_SAMPLE, SAMPLE_PER_WEIGHT = 400, 2
+
+# Stop once two epochs together gain under one unit of χ², or under this share of the squared error.
+LEAST_GAIN = 7e-4
 
 
-def levenberg_marquardt(
-    problem: Problem, weights: Floats, lower: Floats, decay: float, max_iter: int
-) -> tuple[Floats, float, list[float]]:
-    """Returns the weights, the decay that the evidence chose, and the mean squared error by epoch."""
-    hidden, rows = problem.hidden, len(problem.targets)
-    mean, precision, tuned = np.zeros_like(weights), np.ones_like(weights), np.zeros(len(weights), bool)
-    layers(mean, hidden)[0][:, -1] = np.linspace(-1, 1, hidden + 2)[1:-1] * 1.5
-    layers(mean, hidden)[1][:-1] = 2 / hidden
-    layers(precision, hidden)[1][:-1] = hidden
-    layers(tuned, hidden)[0][:, :-1] = True
-    forward = problem.forward(weights)
-    noise, damping, curve = max(forward.squared_error / rows, 1e-6), 1.0, []
-    for _ in range(max_iter):
-        precision[tuned] = decay
-        penalty = noise * precision
-        jacobian = problem.jacobian(forward, slice(None))
-        curvature = (jacobian @ jacobian.T).astype(np.float64)
-        gradient = jacobian @ forward.errors + penalty * (weights - mean)
-        cost = forward.squared_error + penalty @ (weights - mean) ** 2
-        free = np.flatnonzero((weights > lower) | (gradient < 0))
-        while damping < 1e10:
-            factor, step, failed = dposv(
-                curvature[free][:, free] + np.diag(penalty[free] + damping), gradient[free]
-            )
-            trial = weights.copy()
-            trial[free] -= step
-            trial = np.maximum(trial, lower)
+def levenberg_marquardt(problem: Problem, prior: Prior, start: State) -> Iterator[tuple[State, float]]:
+    """Yield the state and its squared error after each epoch, until the data can tell no more."""
+    weights, strength = start
+    rows, forward = len(problem.targets), problem.forward(weights)
+    damping, last_gain = FIRST_DAMPING, np.inf
+    for epoch in count():
+        penalty = prior.penalty(strength)
+        cost = forward.squared_error + penalty(weights)
+        gradient = problem.gradient(forward) + penalty.gradient(weights)
+        free = np.flatnonzero((weights > prior.lower) | (gradient < 0))
+        samples = problem.sample(max(LEAST_SAMPLE, SAMPLE_PER_WEIGHT * len(free)), epoch)
+        system = _System(problem.jacobian(forward, samples), rows, penalty, free)
+
+        while True:
+            trial = np.maximum(weights - system.solve(gradient, damping * rows), prior.lower)
             attempt = problem.forward(trial)
-            gain = cost - attempt.squared_error - penalty @ (trial - mean) ** 2
-            if not failed and gain > 0:
+            gain = cost - attempt.squared_error - penalty(trial)
+            if gain > 0:
                 break
-            damping *= 10
-        else:
-            break
-        weights, forward = trial, attempt
-        curve.append(forward.squared_error / rows)
-        determined = 1 - (penalty[free] + damping) * np.square(np.triu(dtrtri(factor)[0])).sum(axis=1)
-        noise = max((forward.squared_error + 1) / max(rows + 1 - determined.sum(), 1), 1e-6)
-        typical = 0.05 / len(problem.inputs)
-        decay = (determined[tuned[free]].sum() + 0.5) / (np.square(weights[tuned]).sum() + 0.5 * typical)
-        damping = max(damping / 10, 1e-3)
-        if gain < 0.1 * noise:
-            break
-    return weights, decay, curve or [forward.squared_error / rows]
+            damping *= STIFFEN
+            if damping > MOST_DAMPING:
+                return
+
+        weights, forward, damping = trial, attempt, max(damping / EASE, LEAST_DAMPING)
+        if strength.noise:
+            strength = prior.reestimate(weights, system.determined(), forward.squared_error, rows)
+        yield State(weights, strength), forward.squared_error
+        if gain + last_gain < max(strength.noise, LEAST_GAIN * forward.squared_error):
+            return
+        last_gain = gain
+
+
+class _System:
+    """The Gauss-Newton equations of one epoch, for the weights that are free to move.
+
+    BLAS and LAPACK are called directly: at these sizes SciPy's checks and copies cost more than the solve.
+    Single precision is enough to steer by, and only upper triangles are filled and read.
+    """
+
+    def __init__(self, jacobian: Floats, rows: int, penalty: Penalty, free: NDArray[np.intp]) -> None:
+        self.free, self.size = free, len(jacobian)
+        self.stiffness, self.relief = penalty.stiffness[free], penalty.relief[:, free]
+        curvature = ssyrk(rows / jacobian.shape[1], jacobian[free].T, trans=1)
+        self.curvature = ssyrk(-1, self.relief.T, beta=1, c=curvature, overwrite_c=True)
+
+    def solve(self, gradient: Floats, damping: float) -> Floats:
+        """The step (p,) to take from the weights; zero if rounding leaves too little damping to solve."""
+        self.diagonal = self.stiffness + damping
+        matrix = self.curvature.copy(order="F")
+        np.einsum("ii->i", matrix)[:] += self.diagonal
+        self.factor, solution, failed = sposv(matrix, gradient[self.free], overwrite_a=True)
+        step = np.zeros_like(gradient)
+        step[self.free] = 0 if failed else solution
+        return step
+
+    def determined(self) -> Floats:
+        """The share (p,) of each weight's precision that came from the data, in the last solve."""
+        root, _ = strtri(self.factor)  # root @ root.T inverts the matrix
+        from_prior = self.diagonal * np.einsum("ij,ij->i", root, root)
+        from_prior -= (self.relief @ root @ root.T * self.relief).sum(axis=0)
+        shares = np.zeros(self.size, dtype=root.dtype)
+        shares[self.free] = 1 - from_prior
+        return shares

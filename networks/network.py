@@ -28,7 +28,7 @@ class Network:
     def predict(self, X: ArrayLike) -> Floats:
         """Score each row of X (n, d). Returns (n,)."""
         _, output_sums = self._sums(X)
-        sigmoid = (1 + np.tanh(output_sums / 2)) / 2  # this form cannot overflow
+        sigmoid: Floats = (1 + np.tanh(output_sums / 2)) / 2  # this form cannot overflow
         return self.low + (self.high - self.low) * sigmoid
 
     def slopes(self, X: ArrayLike, reference: ArrayLike) -> Floats:
