@@ -1,11 +1,45 @@
-"""What differs between Windows and other systems."""
+"""Signals and process groups: all that differs between Windows and other systems."""
 
+import os
+import signal
 import subprocess
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-if sys.platform == "win32":
-    OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-else:
-    OWN_GROUP: dict[str, Any] = {"start_new_session": True}
+OWN_GROUP: dict[str, Any]
 """Arguments for `Popen` that keep Ctrl-C from reaching the child."""
+
+if sys.platform == "win32":
+    OWN_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGBREAK)
+else:
+    OWN_GROUP = {"start_new_session": True}
+    STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+GRACE_SECONDS = 4
+
+
+@contextmanager
+def stopping_promptly() -> Iterator[None]:
+    """Treat every request to stop as Ctrl-C, and exit even if a training or the server holds things up.
+
+    Exiting at any moment is safe: results are published atomically, and the server follows its parent.
+    """
+
+    def interrupt(number: int, frame: object) -> None:
+        deadline = threading.Timer(GRACE_SECONDS, os._exit, [128 + number])
+        deadline.daemon = True
+        deadline.start()
+        raise KeyboardInterrupt
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    heeded = [each for each in STOP_SIGNALS if in_main_thread and signal.getsignal(each) != signal.SIG_IGN]
+    before = {each: signal.signal(each, interrupt) for each in heeded}
+    try:
+        yield
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)

@@ -1,7 +1,7 @@
-"""The process of a workspace's Prefect server. `deployments.launch` starts it.
+"""The process of a workspace's own Prefect server. `deployments.launch` starts it.
 
-It prints its port, and then an empty line once it is ready. It stops when its standard input closes,
-which also happens if its parent is killed.
+It prints its port at once, and an empty line when it is ready. It stops when its standard input closes,
+as it also does if its parent is killed.
 """
 
 import asyncio
@@ -9,6 +9,7 @@ import gc
 import os
 import socket
 import sys
+import threading
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,30 +17,35 @@ from filelock import FileLock
 from deployments.environment import LOOPBACK
 
 
-async def serve(listener: socket.socket, with_ui: bool) -> None:
-    import uvicorn
-    from prefect.server.api.server import create_app
+def main(port: int) -> None:
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        sys.exit(f"port {port} cannot be used ({os.strerror(error.errno or 0)}): choose another with --port")
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # or each reply waits 40 ms
+    port = listener.getsockname()[1]
+    print(port, flush=True)
+    os.environ["PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS"] = f"http://{LOOPBACK}:{port}"
 
-    app = create_app(ephemeral=not with_ui)
-    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False))
-    async with app.router.lifespan_context(app):
-        gc.freeze()
-        gc.enable()
-        serving = asyncio.create_task(server.serve([listener]))
-        print(flush=True)
-        await asyncio.to_thread(sys.stdin.read)
-        server.should_exit = True
-        await serving
+    released, writing = threading.Event(), threading.Lock()
+    threading.Thread(target=_exit_with_parent, args=(released, writing), daemon=True).start()
+    gc.disable()  # start-up makes many objects and little garbage
+    from deployments.webapp import serve
+
+    home = Path(os.environ["PREFECT_HOME"])
+    # The file lock waits for the server of a command that has just been killed.
+    with FileLock(home / "server.lock"), writing:
+        asyncio.run(serve(listener, home / "prefect.db", released))
+    os._exit(0)
 
 
-def main(port: int, with_ui: bool) -> None:
-    gc.disable()
-    listener = socket.create_server((LOOPBACK, port))
-    print(listener.getsockname()[1], flush=True)
-    with FileLock(Path(os.environ["PREFECT_HOME"]) / "server.lock"):
-        asyncio.run(serve(listener, with_ui))
+def _exit_with_parent(released: threading.Event, writing: threading.Lock) -> None:
+    """Exit as soon as the database is not in use. Tidying up the interpreter would take another second."""
+    os.read(sys.stdin.fileno(), 1)
+    released.set()
+    with writing:
         os._exit(0)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), sys.argv[2] == "ui")
+    main(int(sys.argv[1]))

@@ -1,28 +1,50 @@
 """A command's connection to Prefect. Importing this module does not import Prefect."""
 
+import gc
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import ParamSpec, TypeVar
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from deployments.connection import Connection, connect
 from deployments.environment import keep_private
-from deployments.launch import Server, read_password
+from deployments.processes import stopping_promptly
+from scheme.errors import InputError, Problem
 from store.workspace import Workspace
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 
-@dataclass
 class Session:
-    server: Server
+    """Runs flows against one server."""
+
+    def __init__(self, connection: Connection, stack: ExitStack) -> None:
+        self.connection = connection
+        self._stack = stack
+        self._ready = False
 
     def run(self, flow: Callable[P, R], /, *args: P.args, **parameters: P.kwargs) -> R:
         """Wait for the server, and return the flow's value or raise what it raised."""
-        self.server.wait()
-        return flow(*args, **parameters)
+        with self.connection.plain_errors():
+            self.wait_until_ready()
+            return flow(*args, **parameters)
+
+    def wait_until_ready(self) -> None:
+        from deployments.leftovers import close_leftovers
+        from tasks.records import send_records
+
+        if self._ready:
+            return
+        gc.freeze()  # what has been imported need never be searched again, not even at exit
+        gc.enable()
+        self.connection.wait_until_ready()
+        close_leftovers(self.connection.shared_by, self.connection.beside_serve)
+        self._stack.callback(send_records)
+        self._ready = True
 
 
 @contextmanager
@@ -30,19 +52,36 @@ def open_session(
     workspace: Workspace, prefect_url: str | None = None, dask: str | None = None
 ) -> Iterator[Session]:
     """Start the server in the background. Import flows inside the block, while it starts."""
-    home = workspace.private("prefect").resolve()
-    with ExitStack() as stack:
-        stack.enter_context(FileLock(home / "command.lock"))
-        server = Server(home)
-        stack.callback(server.stop)
-        keep_private(
-            {
-                "PREFECT_HOME": str(home),
-                "PREFECT_API_URL": server.url,
-                "PREFECT_API_AUTH_STRING": read_password(home),
-            }
-        )
-        from flows.pipeline import send_records
+    with taking_turns(workspace), start_session(workspace, prefect_url, dask) as session:
+        yield session
 
-        stack.callback(send_records)
-        yield Session(server)
+
+@contextmanager
+def start_session(
+    workspace: Workspace, prefect_url: str | None, dask: str | None, port: int | None = None
+) -> Iterator[Session]:
+    """It must be the caller's turn until the session is ready. Only `serve` gives a `port`."""
+    if dask and not find_spec("prefect_dask"):
+        raise InputError(Problem("", "--dask needs the dask extra", "Install teachgrade[dask]."))
+    with ExitStack() as stack:
+        stack.enter_context(stopping_promptly())
+        connection = stack.enter_context(connect(workspace, prefect_url, port))
+        gc.disable()  # importing makes many objects and little garbage
+        stack.callback(gc.enable)
+        keep_private(connection.settings | {"TEACHGRADE_DASK": dask or ""})
+        yield Session(connection, stack)
+
+
+@contextmanager
+def taking_turns(workspace: Workspace) -> Iterator[None]:
+    """One command at a time starts a server or runs flows, so any run that it finds unfinished is dead."""
+    lock = FileLock(workspace.private("prefect") / "command.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        print("Waiting for another teachgrade command in this workspace to finish.", file=sys.stderr)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

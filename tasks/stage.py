@@ -5,6 +5,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from prefect import State, Task
 from prefect.cache_policies import NO_CACHE
+from prefect.context import FlowRunContext
 
 from tasks.failures import failing_in_one_line
 
@@ -13,11 +14,18 @@ R = TypeVar("R")
 
 
 class Stage(Task[P, R]):
-    """A task whose call raises its failure. Prefect's own would hand back the failed state as a value."""
+    """A task that is a plain function outside a flow."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not FlowRunContext.get():
+            return self.fn(*args, **kwargs)
         result = super().__call__(*args, **kwargs)
+        # Prefect hands back a failed state as if it were the value; its `result` raises the cause.
         return result.result() if isinstance(result, State) else result
+
+    def __reduce__(self) -> str:
+        """Travel to Dask's workers by name, as a plain function does."""
+        return self.fn.__qualname__
 
 
 def stage(run_name: str) -> Callable[[Callable[P, R]], Task[P, R]]:

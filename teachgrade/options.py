@@ -23,5 +23,7 @@ PrefectUrlOption = Annotated[
 ]
 DaskOption = Annotated[
     str | None,
-    Parameter(name="--dask", help="Train on Dask: a scheduler's address, or 'local'."),
+    Parameter(
+        name="--dask", env_var="TEACHGRADE_DASK", help="Train on Dask: a scheduler's address, or 'local'."
+    ),
 ]
