@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,8 +23,8 @@ GRACE_SECONDS = 4
 
 
 @contextmanager
-def stopping_promptly() -> Iterator[None]:
-    """Treat every request to stop as Ctrl-C, and exit even if a training or the server holds things up.
+def stopping_promptly(stop: Callable[..., None] = signal.default_int_handler) -> Iterator[None]:
+    """Treat every request to stop like Ctrl-C, and exit even if a training or the server holds things up.
 
     Exiting at any moment is safe: results are published atomically, and the server follows its parent.
     """
@@ -33,7 +33,7 @@ def stopping_promptly() -> Iterator[None]:
         deadline = threading.Timer(GRACE_SECONDS, os._exit, [128 + number])
         deadline.daemon = True
         deadline.start()
-        raise KeyboardInterrupt
+        stop(number, frame)
 
     in_main_thread = threading.current_thread() is threading.main_thread()
     heeded = [each for each in STOP_SIGNALS if in_main_thread and signal.getsignal(each) != signal.SIG_IGN]
