@@ -54,6 +54,11 @@ class Consensus(Part):
     shrink: bool
     """Whether noisy outputs are drawn towards the consensus, or only missing ones replaced."""
 
+    @property
+    def weights(self) -> Floats:
+        """The proportions in which the completed values make up the consensus."""
+        return self.loading / self.own_variance
+
     def complete(self, outputs: Outputs) -> Completion:
         present = ~np.isnan(outputs.values)
         deviation = np.where(present, outputs.values - self.centre, 0)

@@ -11,8 +11,8 @@ from networks.intervals import conformal, normal_shape
 from networks.model import Model
 from networks.samples import rising_line
 from networks.stored import Linear
-from networks.subsystem import SubsystemFit, averaging_subsystem, recipe_for
-from networks.training import train
+from networks.subsystem import SubsystemFit, averaging_subsystem
+from networks.pooling import train_pooled
 from scheme.arrays import Floats
 from scheme.channels import CHANNELS
 from scheme.settings import Scheme
@@ -35,7 +35,7 @@ def fit_integrated(fits: dict[str, SubsystemFit], plan: FoldPlan, scheme: Scheme
         consensus = fit_consensus(outputs, np.where(rows, plan.expert, np.nan), shrink=True)
         completion = consensus.complete(outputs)
         X, y = completion.values[rows], plan.expert[rows]
-        head = train(X, y, recipe_for(scheme.model, X, y, plan.fold[rows]))
+        head = train_pooled(X, y, consensus.weights, scheme.model, plan.fold[rows])
         held_out[tested] = head.network.predict(completion.values[tested]).clip(0, 1)
         doubt[tested] = completion.doubt[tested]
 
@@ -47,7 +47,7 @@ def fit_integrated(fits: dict[str, SubsystemFit], plan: FoldPlan, scheme: Scheme
     model = Model(
         subsystems=subsystems, consensus=consensus, head=head.network, shape=shape, expert_spread=spread
     )
-    return Candidate(model, held_out, tuple(head.curve))
+    return Candidate(model, held_out, tuple(head.fit.curve))
 
 
 def weighted_mean(lessons: Lessons, scheme: Scheme, adjusted: frozenset[str]) -> Model:

@@ -1,16 +1,15 @@
 """One channel's subsystem: from a class's item means to the score that an expert would give."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from networks.consensus import Outputs
 from networks.evidence import Evidence, Reading
 from networks.folds import FINAL, FoldPlan, Omitted
-from networks.search import search_hidden
+from networks.pooling import PooledFit, train_pooled
 from networks.stored import Linear, Mapping, Part, Vector
-from networks.training import Fit, Recipe, train
-from scheme.arrays import Floats, Ints
+from scheme.arrays import Floats
 from scheme.settings import ModelSettings, Questionnaire
 
 FEWEST_FOR_NETWORK = 30
@@ -75,14 +74,6 @@ def averaging_subsystem(evidence: Evidence, form: Questionnaire, adjusted: bool)
     )
 
 
-def recipe_for(settings: ModelSettings, X: Floats, y: Floats, fold: Ints, search: bool = True) -> Recipe:
-    """The scheme's recipe. Without `search`, a hidden size that was to be searched for is the default."""
-    recipe = Recipe(trainer=settings.trainer, monotone=settings.monotone)
-    if settings.hidden != "search":
-        return replace(recipe, hidden=settings.hidden)
-    return replace(recipe, hidden=search_hidden(X, y, fold, recipe)) if search else recipe
-
-
 def fit_subsystem(
     channel: str, evidence: Evidence, form: Questionnaire, plan: FoldPlan, settings: ModelSettings
 ) -> SubsystemFit:
@@ -93,9 +84,8 @@ def fit_subsystem(
     inputs = {key: filled(evidence.reading(key).means[present], base.typical) for key, base in bases.items()}
     expert, fold = plan.expert[present], plan.fold[present]
 
-    fits: dict[Omitted, Fit] = {}
+    fits: dict[Omitted, PooledFit] = {}
     subsystems: dict[Omitted, Subsystem] = {}
-    recipes: dict[Omitted, Recipe] = {}
     for omitted, training in plan.training.items():
         adjusted, rows = channel in training.adjusted, training.rows[present]
         base, X, y = bases[adjusted], inputs[adjusted][rows], expert[rows]
@@ -103,24 +93,29 @@ def fit_subsystem(
             shift = float(np.mean(y - base.mapping.predict(X))) if rows.any() else 0
             mapping = base.mapping.then(1, shift)
         else:
-            recipe = recipes[omitted] = recipe_for(settings, X, y, fold[rows], search=omitted in plan.outer)
             # A fit that omits all that this one does has seen nothing forbidden, so it may be the start.
-            starts = [fit for key, fit in fits.items() if set(key) > set(omitted) and recipes[key] == recipe]
-            fits[omitted] = train(X, y, recipe, starts[-1] if starts else None)
+            start = next((fits[key] for key in reversed(fits) if set(key) > set(omitted)), None)
+            folds = fold[rows] if omitted in plan.outer else None
+            fits[omitted] = train_pooled(X, y, np.ones(X.shape[1]), settings, folds, start)
             mapping = fits[omitted].network
         subsystems[omitted] = base.model_copy(update={"mapping": mapping})
 
     outputs = {key: each.outputs(evidence.reading(each.adjusted)) for key, each in subsystems.items()}
     return SubsystemFit(
         subsystems[FINAL],
-        tuple(fits[FINAL].curve) if fits else (),
+        tuple(fits[FINAL].fit.curve) if fits else (),
         {outer: _out_of_fold(outputs, outer, plan) for outer in plan.outer},
     )
 
 
 def _out_of_fold(outputs: dict[Omitted, Outputs], outer: Omitted, plan: FoldPlan) -> Outputs:
+    """Each fold's outputs are moved to the level and spread of the outer model's, over all classes.
+
+    Otherwise a fold of good classes would get the lower level of a network trained on the worse rest.
+    """
     values = outputs[outer].values.copy()
+    level, spread = np.nanmean(values), np.nanstd(values)
     for fold in range(plan.folds):
-        rows = plan.fold == fold
-        values[rows] = outputs[tuple(sorted({*outer, fold}))].values[rows]
+        inner, rows = outputs[tuple(sorted({*outer, fold}))].values, plan.fold == fold
+        values[rows] = level + (inner[rows] - np.nanmean(inner)) * spread / max(np.nanstd(inner), 1e-12)
     return Outputs(values, outputs[outer].noise)
