@@ -4,13 +4,13 @@ A rule is given a column's distinct values, not its rows, so its cost does not g
 Numbers arrive parsed: NaN where there is none, and infinite where a cell is not a number.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-import great_expectations.expectations as gxe
 import pandas as pd
+from great_expectations.expectations import core as gxe
 
 from expectations.suite import Rule
-from scheme.arrays import Floats
+from scheme.arrays import Floats, Ints
 from scheme.grades import Bands
 from scheme.scales import Scale
 
@@ -37,13 +37,16 @@ def unique(description: str, keys: Sequence[str | None]) -> Rule:
     return Rule(description, _texts(keys), gxe.ExpectColumnValuesToBeUnique, {})
 
 
-def among(description: str, texts: Sequence[str | None], known: Iterable[str]) -> Rule:
-    return Rule(description, _texts(texts), gxe.ExpectColumnValuesToBeInSet, {"value_set": list(known)})
+def in_roster(matches: Ints) -> Rule:
+    """`matches` counts the roster's rows for each id. The library is slow with a set of thousands of ids."""
+    description = "each class and teacher is in the classes file"
+    return Rule(description, pd.Series(matches), gxe.ExpectColumnValuesToBeBetween, {"min_value": 1})
 
 
 def known_grades(texts: Sequence[str], bands: Bands) -> Rule:
-    return among("each grade is one of the scheme's", texts, bands.names)
+    description = "each grade is one of the scheme's"
+    return Rule(description, _texts(texts), gxe.ExpectColumnValuesToBeInSet, {"value_set": list(bands.names)})
 
 
 def _texts(texts: Sequence[str | None]) -> "pd.Series[str]":
-    return pd.Series(texts, dtype="str")
+    return pd.Series(texts).astype("str")

@@ -1,6 +1,6 @@
 """Runs a table's rules as one Great Expectations suite."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from threading import Lock
@@ -28,7 +28,7 @@ class Rule:
 
     description: str
     values: "pd.Series[Any]"
-    expectation: type[Expectation]
+    expectation: Callable[..., Expectation]
     arguments: Mapping[str, Any]
 
 

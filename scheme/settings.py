@@ -1,10 +1,25 @@
 """`scheme.toml`, parsed once into frozen models."""
 
-from typing import Annotated, Any, Literal, Self
+import re
+from collections.abc import Collection
+from datetime import datetime
+from fractions import Fraction
+from itertools import chain
+from typing import Annotated, Any, Literal, Self, TypeVar
+from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from cronsim import CronSim, CronSimError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
-from scheme.channels import CHANNELS
+from scheme.channels import CHANNELS, Channel
 from scheme.grades import DEFAULT_GRADES, Bands
 from scheme.scales import Scale
 
@@ -17,13 +32,76 @@ OWN_COLUMNS = {
 """The required and the optional columns of each kind of file, beside a channel's items."""
 
 
-def _rising(scale: Scale) -> Scale:
-    if scale.low >= scale.high:
+def _scale(ends: Any) -> Any:
+    numbers = isinstance(ends, list | tuple) and all(type(end) in (int, float) for end in ends)
+    if not numbers or len(ends) != 2 or not -1e9 < ends[0] < ends[1] < 1e9:
         raise ValueError("a scale is [lowest, highest], such as [1, 5]")
-    return scale
+    return ends
 
 
-RisingScale = Annotated[Scale, AfterValidator(_rising)]
+def _listed(value: Any) -> Any:
+    """One value stands for a list of it."""
+    return [value] if isinstance(value, str | int | float) else value
+
+
+def _text(value: Any) -> Any:
+    """A cell's text, also where it was typed without quotes."""
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _channel(name: str) -> str:
+    if name not in CHANNELS:
+        raise ValueError(f"{name!r} is not one of the channels: {', '.join(CHANNELS)}")
+    return name
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(f'{name!r} is not an encoding, such as "utf-8", "gb18030" or "cp1252"') from None
+    return name
+
+
+def _timezone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f'{name!r} is not a time zone, such as "Asia/Shanghai" or "Europe/Paris"') from None
+    return name
+
+
+def _cron(line: str) -> str:
+    try:
+        if len(line.split()) == 5 and CronSim(line, datetime.min):
+            return line
+    except CronSimError:
+        pass
+    raise ValueError(f'{line!r} is not "minute hour day month weekday", such as "0 6 15 7 *"')
+
+
+def _ratio(value: Any) -> Any:
+    """A judgement may be written as a fraction, "1/3"."""
+    return (
+        float(Fraction(value)) if isinstance(value, str) and re.fullmatch(r"\d+/[1-9]\d*", value) else value
+    )
+
+
+def _require_columns(columns: dict[str, str], kind: str, items: Collection[str] = ()) -> None:
+    known = [*chain(*OWN_COLUMNS[kind]), *items]
+    if unknown := [name for name in columns if name not in known]:
+        raise ValueError(f"columns names {unknown[0]!r}, which is not one of: {', '.join(known)}")
+    # One column may serve as two ids, as in a self-assessment, but not as two answers.
+    answers = [columns.get(name, name) for name in items]
+    if repeated := [heading for heading in answers if answers.count(heading) > 1]:
+        raise ValueError(f"columns gives the heading {repeated[0]!r} to two items")
+
+
+T = TypeVar("T")
+Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+Text = Annotated[str, BeforeValidator(_text)]
+Name = Annotated[str, Field(pattern=r"\S"), BeforeValidator(_text)]
+RisingScale = Annotated[Scale, BeforeValidator(_scale)]
 
 
 class Table(BaseModel):
@@ -35,24 +113,29 @@ class Table(BaseModel):
 class FileForm(Table):
     """How an input file names its columns."""
 
-    columns: dict[str, str] = {}
+    columns: dict[str, Name] = {}
 
 
 class ExpertForm(FileForm):
     scale: RisingScale
+
+    @model_validator(mode="after")
+    def _names_known_columns(self) -> Self:
+        _require_columns(self.columns, "expert")
+        return self
 
 
 class Questionnaire(FileForm):
     """One channel's form. `Scheme` fills `weight` and `min_answers` with the channel's defaults."""
 
     scale: RisingScale
-    items: tuple[str, ...] = Field(min_length=1)
-    reversed: tuple[str, ...] = ()
-    missing: tuple[float | str, ...] = ()
-    labels: dict[str, float] = {}
+    items: Several[Name] = Field(min_length=1)
+    reversed: Several[Name] = ()
+    missing: Several[float | str] = ()
+    labels: dict[Name, float] = {}
     scales: dict[str, RisingScale] = {}
-    indicators: dict[str, tuple[str, ...]] = {}
-    keep: dict[str, tuple[str, ...]] = {}
+    indicators: dict[Name, Several[Name]] = {}
+    keep: dict[Name, Several[Text]] = {}
     weight: float = Field(ge=0)
     min_answers: int = Field(ge=1)
 
@@ -65,7 +148,21 @@ class Questionnaire(FileForm):
                 raise ValueError(f"{key} names {unknown[0]!r}, which is not in items")
             if repeated := [name for name in names if list(names).count(name) > 1]:
                 raise ValueError(f"{key} names {repeated[0]!r} twice")
+        if taken := set(self.items).intersection(chain(*OWN_COLUMNS["channel"])):
+            raise ValueError(f"items names {min(taken)!r}, which is a column with a meaning of its own")
+        if clash := set(self.indicators).intersection(self.items).difference(grouped):
+            raise ValueError(f"the indicator {min(clash)!r} has the name of an item outside it")
+        _require_columns(self.columns, "channel", self.items)
         return self
+
+    @field_validator("labels")
+    @classmethod
+    def _one_value_per_label(cls, labels: dict[str, float]) -> dict[str, float]:
+        values: dict[str, float] = {}
+        for label, value in labels.items():
+            if values.setdefault(" ".join(label.casefold().split()), value) != value:
+                raise ValueError(f"{label!r} has two values, since letter case and spacing do not count")
+        return labels
 
     @property
     def item_scales(self) -> tuple[Scale, ...]:
@@ -99,25 +196,32 @@ class ModelSettings(Table):
 
 
 class Ahp(Table):
-    matrix: tuple[tuple[float, ...], ...]
+    matrix: tuple[tuple[Annotated[float, Field(gt=0), BeforeValidator(_ratio)], ...], ...]
+
+    @field_validator("matrix")
+    @classmethod
+    def _is_square(cls, matrix: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
+        if not matrix or any(len(row) != len(matrix) for row in matrix):
+            raise ValueError("it needs one row and one column for each channel")
+        return matrix
 
 
 class Calendar(Table):
-    seasons: tuple[str, ...] | None = None
-    timezone: str | None = None
+    seasons: Several[Name] | None = None
+    timezone: Annotated[str, AfterValidator(_timezone)] | None = None
     """The machine's own if not given."""
-    schedule: tuple[str, ...] = ("0 6 15 7 *", "0 6 20 1 *")
+    schedule: Several[Annotated[str, AfterValidator(_cron)]] = ("0 6 15 7 *", "0 6 20 1 *")
 
 
 class Scheme(Table):
     """Everything that an office decides about its evaluation."""
 
-    encoding: str | None = None
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
     classes: FileForm = FileForm()
     expert: ExpertForm | None = None
-    channels: dict[str, Questionnaire] = Field(min_length=1)
+    channels: dict[Annotated[str, AfterValidator(_channel)], Questionnaire] = Field(min_length=1)
     """In the order declared."""
-    grades: dict[str, Annotated[float, Field(ge=0, le=1)]] = DEFAULT_GRADES
+    grades: dict[Name, Annotated[float, Field(ge=0, le=1)]] = DEFAULT_GRADES
     cleaning: Cleaning = Cleaning()
     model: ModelSettings = ModelSettings()
     ahp: Ahp | None = None
@@ -128,14 +232,18 @@ class Scheme(Table):
     def _with_channel_defaults(cls, channels: Any) -> Any:
         if not isinstance(channels, dict):
             return channels
-        if unknown := [name for name in channels if name not in CHANNELS]:
-            raise ValueError(f"{unknown[0]!r} is not one of the channels: {', '.join(CHANNELS)}")
-        return {
-            name: {"weight": CHANNELS[name].weight, "min_answers": CHANNELS[name].min_answers} | form
-            if isinstance(form, dict)
-            else form
-            for name, form in channels.items()
-        }
+        filled = {}
+        for name, form in channels.items():
+            channel = CHANNELS.get(name, Channel(name, name))
+            defaults = {"weight": channel.weight, "min_answers": channel.min_answers}
+            filled[name] = defaults | form if isinstance(form, dict) else form
+        return filled
+
+    @field_validator("classes")
+    @classmethod
+    def _names_known_columns(cls, classes: FileForm) -> FileForm:
+        _require_columns(classes.columns, "classes")
+        return classes
 
     @field_validator("grades")
     @classmethod

@@ -1,4 +1,4 @@
-"""The most that is read. Each limit is checked before the memory that it guards is taken."""
+"""The most that is read. Limits are checked before a table is built."""
 
 MIB = 2**20
 
@@ -12,6 +12,8 @@ CELLS = 600_000_000
 """Rows times the columns in use, in one channel."""
 COLUMNS = 2_000
 ROW_BYTES = 4 * MIB
+RAGGED_ROWS = 1_000_000
+"""Rows of a text file with another number of cells than most."""
 WORKBOOK_BYTES = 1024 * MIB
 """Unpacked."""
 WORKBOOK_CELLS = 30_000_000

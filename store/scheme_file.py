@@ -18,6 +18,7 @@ from store.workspace import Workspace
 
 Location = Sequence[str | int]
 
+FORM = list(Questionnaire.model_fields)
 SYNTAX = (
     'Put text in straight quotes ("Agree"), also a key that has spaces or Chinese characters, '
     "lists in [ ] with commas, and decimals with a point. Give each key and table once."
@@ -27,6 +28,7 @@ EXPECTED = {
     "dict_type": "should be a table, such as { name = value }",
     "model_type": "should be a table",
     "string_type": "should be text in quotes",
+    "string_pattern_mismatch": "should not have a blank name",
     "too_short": "should not be empty",
     "float_parsing": "should be a number",
     "float_type": "should be a number",
@@ -76,7 +78,7 @@ def _merged(settings: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 def _declares(own: dict[str, Any], location: Location) -> bool:
     """Whether the table at this location comes from the term's file."""
     if len(location) > 1 and location[0] == "channels":
-        return location[1] in own.get("channels", {})
+        return isinstance(own.get("channels"), dict) and location[1] in own["channels"]
     return bool(location) and location[0] in own
 
 
@@ -100,7 +102,7 @@ def _keys(table: Location) -> list[str]:
     if not table:
         return list(Scheme.model_fields)
     if table[0] == "channels":
-        return list(Questionnaire.model_fields if table[1:] else CHANNELS)
+        return FORM if table[1:] else list(CHANNELS)
     annotation = Scheme.model_fields[str(table[0])].annotation
     model: type[Table] = (get_args(annotation) or (annotation,))[0]
     return list(model.model_fields)
@@ -112,24 +114,31 @@ def _problem(file: str, fault: ErrorDetails) -> Problem:
     table, key = location[:depth], "".join(location[depth : depth + 1])
     place = f"[{'.'.join(table)}] {key}" if table else key
     if table == ["channels"] and key not in CHANNELS:
-        return Problem(file, f"{key!r} is not a channel", _suggestion(key, table))
+        remedy = "Put it under a channel, such as [channels.student]."
+        return Problem(file, f"{key!r} is not a channel", remedy if key in FORM else _suggestion(key, table))
     if fault["type"] == "extra_forbidden":
         return Problem(file, f"{place} is not a known key", _suggestion(key, table))
     if location == ["channels"]:
         return Problem(file, "no channel is declared", "Add a table such as [channels.student].")
+    if location[:2] == ["model", "hidden"]:
+        return Problem(file, f'{place} should be a whole number from 1 to 100, or "search"')
+    if table == ["grades"]:
+        return Problem(file, f"{place} should be a number from 0 to 1", "Write 0.9 for 90 of 100.")
     if fault["type"] == "missing":
         return Problem(file, f"{place} is missing", 'Write, say, scale = [1, 5] and items = ["q1", "q2"].')
     if fault["type"] == "value_error":
-        place = f"[channels.{key}]" if table == ["channels"] else place
-        return Problem(file, f"{place}: {fault['ctx']['error']}".removeprefix(": "))
+        place = f"[{'.'.join(location)}]" if table in ([], ["channels"]) and key != "encoding" else place
+        return Problem(file, f"{place}: {fault['ctx']['error']}")
     return Problem(file, f"{place} {EXPECTED.get(fault['type'], fault['msg'].removeprefix('Input '))}")
 
 
 def _suggestion(key: str, table: Location) -> str:
     known = _keys(table)
-    if key in _keys(()) and table:
+    if key == "encoding":
         return f"Move {key} to the top of the file, above the first table."
     if key in CHANNELS and not table:
         return f"Did you mean [channels.{key}]?"
+    if key in FORM and not table:
+        return "Put it under a channel, such as [channels.student]."
     match = nearest(key, known)
     return f"Did you mean {match}?" if match else f"Use one of: {', '.join(known)}."

@@ -1,8 +1,10 @@
 """Finds the terms of a workspace and the files of a term. Nothing here reads a table."""
 
 import hashlib
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from scheme.channels import CHANNELS
@@ -14,6 +16,7 @@ from store.scheme_file import load_scheme
 from store.text import fold, nearest, squeeze
 from store.workspace import Workspace
 
+OTHER_KINDS = ("classes", "expert", "overrides")
 KINDS = ("classes", *CHANNELS, "expert", "overrides")
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 DOCUMENTS = (".md", ".pdf", ".doc", ".docx", ".png", ".jpg", ".jpeg", ".toml", ".bak", ".tmp", ".lnk")
@@ -52,7 +55,7 @@ class TermFiles:
         problems = []
         for entry in entries(self.workspace.data / self.term):
             kind = kind_of(entry)
-            if kind not in self.paths and tables_in(entry):
+            if kind not in (*OTHER_KINDS, *self.scheme.channels) and tables_in(entry):
                 cause = f"the scheme has no [channels.{kind}]" if kind else "its name is not that of an input"
                 problems.append(Problem(self.workspace.relative(entry), f"not read: {cause}", fatal=False))
         return problems
@@ -73,9 +76,17 @@ def misnamed_folders(workspace: Workspace) -> list[Problem]:
 
 def find_files(workspace: Workspace, term: str) -> TermFiles:
     """The term's scheme and files. Refuses names that leave in doubt what should be read."""
+    files, problems = survey(workspace, term)
+    if problems:
+        raise InputError(*problems)
+    return files
+
+
+def survey(workspace: Workspace, term: str) -> tuple[TermFiles, list[Problem]]:
+    """The files that can be read, and what is wrong with the others."""
     _require_term(workspace, term)
     scheme = load_scheme(workspace, term)
-    wanted = [kind for kind in KINDS if kind not in CHANNELS or kind in scheme.channels]
+    wanted = [kind for kind in KINDS if kind in (*OTHER_KINDS, *scheme.channels)]
     present = entries(workspace.data / term)
     sources = {kind: [e for e in present if kind_of(e) == kind and tables_in(e)] for kind in wanted}
     paths = {kind: tables_in(found[0]) for kind, found in sources.items() if found}
@@ -83,11 +94,9 @@ def find_files(workspace: Workspace, term: str) -> TermFiles:
 
     misspelt = _misspelt(workspace, present, [kind for kind in wanted if kind not in paths])
     problems = [*misspelt.values(), *_lacking(files, excused=set(misspelt))]
-    for kind in paths:
-        problems += _doubts(workspace, kind, sources[kind], paths[kind])
-    if problems:
-        raise InputError(*problems)
-    return files
+    doubts = {kind: list(_doubts(workspace, kind, sources[kind], paths[kind])) for kind in paths}
+    problems += chain.from_iterable(doubts.values())
+    return replace(files, paths={kind: paths[kind] for kind in paths if not doubts[kind]}), problems
 
 
 def data_folders(workspace: Workspace) -> list[Path]:
@@ -213,6 +222,12 @@ def _doubts(
     yield from (_foreign(workspace, path) for path in _files(sources[0]) if _is_foreign(path))
     first: dict[tuple[Path, str], Path] = {}
     for path in paths:
+        if re.search(
+            "[\ud800-\udfff]", workspace.relative(path)
+        ):  # as an archive from another system leaves it
+            yield Problem(
+                source, "a file's name is not valid text", "Rename it, or unpack its archive again."
+            )
         if (twin := first.setdefault((path.parent, fold(path.stem)), path)) != path:
             cause = f"{twin.name} has the same name, so its rows might count twice"
             yield Problem(workspace.relative(path), cause, "Keep one of the two.")

@@ -5,7 +5,7 @@ from scheme.errors import InputError, Problem
 from store.reading.assembly import assemble
 from store.reading.formats import noting
 from store.reading.headers import Layout
-from store.reading.parts import Part, read_parts
+from store.reading.parts import Part, copies, read_parts
 from store.reading.raw_table import RawTable
 from store.reading.sheet import require_size
 from store.sources import TermFiles
@@ -32,6 +32,7 @@ def ingest(files: TermFiles, kind: str) -> RawTable:
             problems += faults
             rows += sum(map(len, read))
             require_size(rows, len(layout.required))
+    problems += copies(parts)
     if any(problem.fatal for problem in problems):
         raise InputError(*problems)
     return assemble(kind, origin, parts, layout, problems)

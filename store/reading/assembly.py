@@ -1,60 +1,72 @@
 """Joins the sheets of one kind into a table, and drops the rows that are not data."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from scheme.arrays import Bools
-from scheme.errors import Example, Problem
+from scheme.errors import Problem
 from store.reading.headers import Layout
 from store.reading.parts import MARGIN, Part
 from store.reading.raw_table import Column, RawTable
-from store.text import fold
+from store.text import squeeze
 
-TOTALS = re.compile(
-    r"(grand |overall |class )?(totals?|sum|averages?|avg\.?|means?|median|count|std\.? ?dev\.?)( ?\(.*\))? ?:?"
-    r"|(合 ?计|总 ?计|小计|汇总|总分|平均[分值数]?|均值):?"
+TOTALS = (
+    r"((grand|overall|class) )?(totals?|sum|averages?|avg\.?|means?|median|count|std\.? ?dev\.?|summe|gesamt)"
+    r"( score| rating)?( ?\(.*\))? ?:?|(合 ?计|总 ?计|小计|汇总|总分|平均[分值数]?|均值)[:：]?"
 )
-FOOTER_ROWS = 6
+NOTE = r"#.*|\(?\d+ (rows?|records?).*|.*(: |：).*|(\S+ ){3}.*"
+"""A comment, a count of rows, a caption with a colon, or a sentence."""
+LABELS = (MARGIN, "class_id", "teacher_id", "rater_id")
+FOOTER_ROWS = 8
 
 
 def assemble(kind: str, origin: str, parts: list[Part], layout: Layout, warnings: list[Problem]) -> RawTable:
-    sizes = [len(part) for part in parts]
     names = [name for name in (*layout.headings, MARGIN) if any(name in part.columns for part in parts)]
-    overlong = np.zeros(sum(sizes), dtype=bool)
-    for part, start in zip(parts, np.cumsum([0, *sizes[:-1]]), strict=True):
-        overlong[start:][part.overlong] = True
     table = RawTable(
         kind=kind,
         origin=origin,
         sources=tuple(part.source for part in parts),
-        file=np.repeat(np.arange(len(parts)), sizes),
+        file=np.repeat(np.arange(len(parts)), [len(part) for part in parts]),
         row=np.concatenate([part.first_row + np.arange(len(part)) for part in parts]),
-        overlong=overlong,
+        overlong=_marked(parts, [part.overlong for part in parts]),
         columns={name: _joined(parts, name) for name in names},
         headings=dict(layout.headings),
-        warnings=tuple(warnings),
+        warnings=(),
     )
-    table = _without_totals(table.without(_empty(table) | _repeated_headers(table, layout)))
-    return replace(table, columns={name: table.columns[name] for name in names if name != MARGIN})
+    dropped = _empty(table) | _repeated_headers(table, layout)
+    if (asides := _totals(table, dropped) | _notes(table)).any():
+        cause = "a row of totals or a note was not read"
+        warnings = [*warnings, table.problem(asides, cause, "", MARGIN, fatal=False)]
+    dropped |= asides
+    if (short := _marked(parts, [part.short for part in parts]) & ~dropped).any():
+        cause = "a row has fewer cells than the header, and its last ones are read as blank"
+        remedy = "Check that no cell is missing from its middle, and that the file is complete."
+        warnings = [*warnings, table.problem(short, cause, remedy, None, fatal=False)]
+    columns = {name: table.columns[name] for name in names if name != MARGIN}
+    return replace(table, columns=columns, warnings=tuple(warnings)).without(dropped)
+
+
+def _marked(parts: list[Part], positions: list[list[int]]) -> Bools:
+    """(n,) the rows at each part's positions."""
+    starts = np.cumsum([0, *map(len, parts)])
+    rows = np.zeros(starts[-1], dtype=bool)
+    rows[[start + at for start, marks in zip(starts, positions, strict=False) for at in marks]] = True
+    return rows
 
 
 def _joined(parts: list[Part], name: str) -> Column:
     default = "1" if name == "answers" else ""  # a file without that column holds one rater a row
-    chunks = []
+    chunks: list[pa.Array] = []
     for part in parts:
         chunks += part.columns[name].chunks if name in part.columns else [pa.repeat(default, len(part))]
     return Column.of(pa.chunked_array(chunks, pa.string()))
 
 
-def _named_class(table: RawTable) -> Bools:
-    return np.array([source.named_class for source in table.sources])[table.file]
-
-
 def _empty(table: RawTable) -> Bools:
-    empty = (table.columns["class_id"].empty | _named_class(table)) & ~table.overlong
+    empty = (table.columns["class_id"].empty | table.named_class) & ~table.overlong
     for name, column in table.columns.items():
         if name not in ("class_id", "answers") and empty.any():
             empty &= column.empty
@@ -63,37 +75,44 @@ def _empty(table: RawTable) -> Bools:
 
 def _repeated_headers(table: RawTable, layout: Layout) -> Bools:
     """Exports that were pasted under one another bring their headers along."""
+    others = [name for name in layout.required if name != "class_id"]
+    if all(layout.headings[name].isdecimal() for name in others):  # answers may well read 1, 2, 3
+        others = ["class_id"]
     repeated = np.ones(len(table), dtype=bool)
-    for name in layout.required:
-        heading = fold(layout.headings[name])
+    for name in others:
         if repeated.any():
-            same = table.columns[name].where(lambda text, heading=heading: fold(text) == heading)  # type: ignore[misc]
-            repeated &= same | (_named_class(table) & (name == "class_id"))
-    if all(layout.headings[name].isdecimal() for name in layout.required if name != "class_id"):
-        repeated &= ~_named_class(table)  # answers may well read 1, 2, 3
+            repeated &= _is_heading(table.columns[name], layout.headings[name])
     return repeated
 
 
-def _without_totals(table: RawTable) -> RawTable:
-    """Drop the last rows of a sheet that call themselves a total or a mean, and say so."""
-    ends = np.searchsorted(table.file, np.arange(len(table.sources)), side="right")
-    footer = np.flatnonzero(ends[table.file] - np.arange(len(table)) <= FOOTER_ROWS)
-    totals = np.zeros(len(table), dtype=bool)
-    examples = {}
-    for name in {MARGIN, "class_id", "rater_id"}.intersection(table.columns):
-        column = table.columns[name]
-        for code in np.unique(column.codes[footer]):
-            text = column.texts[int(code)].as_py()
-            if TOTALS.fullmatch(fold(text)):
-                rows = np.flatnonzero(column.codes == code)
-                if len(np.unique(table.file[rows])) == len(rows):  # twice in a sheet, it is an id
-                    totals[rows] = True
-                    examples |= {
-                        at: Example(table.sources[table.file[at]].file, int(table.row[at]), None, text)
-                        for at in rows
-                    }
-    if not examples:
-        return table
-    shown = tuple(examples[at] for at in sorted(examples)[:5])
-    warning = Problem(table.origin, "a row of totals was not read", "", shown, len(examples), fatal=False)
-    return replace(table.without(totals), warnings=(*table.warnings, warning))
+def _is_heading(column: Column, heading: str) -> Bools:
+    squeezed = squeeze(heading)
+    return column.where(lambda text: squeeze(text) == squeezed)
+
+
+def _totals(table: RawTable, dropped: Bools) -> Bools:
+    """The last rows of a sheet that call themselves a total or a mean, and name no class or teacher."""
+    labels = {name: column.matches(TOTALS) for name, column in table.columns.items() if name in LABELS}
+    totals: Bools = np.logical_or.reduce(list(labels.values()))
+    if not totals.any():
+        return totals
+    totals &= labels["class_id"] | table.columns["class_id"].empty | table.named_class
+    if "teacher_id" in labels:
+        totals &= labels["teacher_id"] | table.columns["teacher_id"].empty
+    at = np.flatnonzero(totals)
+    words = pd.DataFrame({name: table.columns[name].codes[at] for name in (MARGIN, "class_id")})
+    repeated = words.assign(file=table.file[at]).duplicated(keep=False).to_numpy()  # then it is an id
+    before = np.cumsum(~dropped)
+    last = np.searchsorted(table.file, table.file[at], side="right") - 1
+    totals[at] = ~repeated & (before[last] - before[at] < FOOTER_ROWS)
+    return totals
+
+
+def _notes(table: RawTable) -> Bools:
+    """Rows that hold nothing but a remark. Among answers they count as blank, so they need no rule there."""
+    if table.kind not in ("classes", "overrides"):
+        return np.zeros(len(table), dtype=bool)
+    filled = np.sum([~column.empty for name, column in table.columns.items() if name != MARGIN], axis=0)
+    unnamed = table.columns["class_id"].matches(f"|{NOTE}")
+    notes: Bools = table.columns[MARGIN].matches(NOTE) & unnamed & (filled <= 1)
+    return notes

@@ -1,4 +1,4 @@
-"""CSV and TSV. Arrow parses the rows that have the header's width, and `csv` the few others."""
+"""CSV and TSV. Arrow parses the rows that have the usual width, and `csv` the few others."""
 
 import csv
 import io
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from store import limits
@@ -19,6 +20,7 @@ from store.reading.sheet import Body, Sheet, UnreadableError, require_size
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 EXCEL_HINT = re.compile(r'"?sep=([\t;,|])"?[\t;,]*(?:\r\n|\r|\n)', re.IGNORECASE)
+MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|table|meta|head)", re.IGNORECASE)
 
 csv.field_size_limit(limits.ROW_BYTES)
 
@@ -30,6 +32,9 @@ def read_delimited(path: Path, encoding: str | None) -> list[Sheet]:
     start = text[: limits.ROW_BYTES]
     if "\0" in start:
         raise UnicodeError("not text")
+    if MARKUP.match(start):
+        cause = "it is a web page or XML under a spreadsheet's name"
+        raise UnreadableError(cause, "Open it in a spreadsheet and save it as .xlsx or .csv.")
     heads = {mark: _head(start, mark) for mark in (hint[1] if hint else SEPARATORS) if mark in start}
     separator = max(heads, key=lambda mark: _regularity(heads[mark]), default=",")
     head = heads.get(separator) or _head(start, separator)
@@ -48,35 +53,61 @@ def _regularity(rows: list[list[str]]) -> int:
 
 
 def _body(data: bytes, separator: str, head: list[list[str]], skip: int, wanted: Sequence[int]) -> Body:
-    width = max(len(head[skip - 1]), max(wanted) + 1)
+    headed = max(len(head[skip - 1]), max(wanted) + 1)
+    # Where only the header or only the rows end in a separator, the rows' width is the one to parse fast.
+    widths = Counter(len(row) for row in head[skip:] if len(row) > max(wanted))
+    width = max(widths, key=widths.__getitem__, default=headed)
+    fetched = [*wanted, *range(headed, width)]
     lines = max(data.count(b"\n"), data.count(b"\r")) + (not data.endswith((b"\n", b"\r")))
-    require_size(lines, len(wanted))
-    ragged: dict[int, str] = {}
+    require_size(lines, len(fetched))
+
+    table, ragged = _parse(data, separator, width, fetched)
+    if len(table) < lines:
+        _require_closed_quotes(data, separator)
+    table = table.slice(skip)
+    ragged = {place - skip: row for place, row in ragged.items() if place >= skip}
+    overlong = [place for place, row in ragged.items() if "".join(row[headed:]).strip()]
+    for extra in table.columns[len(wanted) :]:
+        overlong += np.flatnonzero(pc.not_equal(pc.utf8_trim_whitespace(extra), "").to_numpy()).tolist()
+    short = [place for place, row in ragged.items() if 1 < len(row) <= max(wanted)]
+    return Body(table.columns[: len(wanted)], overlong, short)
+
+
+def _parse(
+    data: bytes, separator: str, width: int, wanted: Sequence[int]
+) -> tuple[pa.Table, dict[int, list[str]]]:
+    """The wanted columns of every row, and by position the whole rows that are not `width` cells long."""
+    ragged: dict[int, list[str]] = {}
 
     def put_by(row: arrow_csv.InvalidRow) -> str:
-        ragged[row.number - 1] = row.text
-        return "skip"
+        ragged[row.number - 1] = next(csv.reader([row.text], delimiter=separator))
+        return "skip" if len(ragged) <= limits.RAGGED_ROWS else "error"
 
     names = [str(position) for position in range(width)]
-    table = arrow_csv.read_csv(
-        pa.BufferReader(data),
-        # Rows are numbered only on one thread.
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=limits.ROW_BYTES),
-        arrow_csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=put_by
-        ),
-        arrow_csv.ConvertOptions(
-            include_columns=[names[position] for position in wanted],
-            column_types={names[position]: pa.string() for position in wanted},
-        ),
-    )
-    rows = dict(zip(ragged, csv.reader(ragged.values(), delimiter=separator), strict=True))
-    if rows:
-        table = _with_rows(table, rows, wanted)
-    if len(table) < lines or data.count(b'"', data.rfind(b"\n", 0, -1) + 1) % 2:
-        _require_closed_quotes(data, separator)
-    overlong = [place - skip for place, row in rows.items() if place >= skip and "".join(row[width:]).strip()]
-    return Body(table.slice(skip).columns, overlong)
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(data),
+            # Rows are numbered only on one thread.
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=limits.ROW_BYTES),
+            arrow_csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=put_by,
+            ),
+            arrow_csv.ConvertOptions(
+                include_columns=[names[position] for position in wanted],
+                column_types={names[position]: pa.string() for position in wanted},
+            ),
+        )
+    except pa.ArrowInvalid:
+        if len(ragged) > limits.RAGGED_ROWS:
+            cause = f"more than {limits.RAGGED_ROWS:,} rows differ from the rest in their number of cells"
+        else:
+            _require_closed_quotes(data, separator)
+            cause = f"a row is longer than the limit of {limits.ROW_BYTES // limits.MIB} MiB"
+        raise UnreadableError(cause, "Check that it is the right file, and export it again.") from None
+    return _with_rows(table, ragged, wanted) if ragged else table, ragged
 
 
 def _with_rows(table: pa.Table, rows: dict[int, list[str]], wanted: Sequence[int]) -> pa.Table:

@@ -1,6 +1,7 @@
 """Opens a file of any format, and words what the libraries report."""
 
 import csv
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,16 +17,27 @@ from store.reading.parquet import read_parquet
 from store.reading.sheet import Sheet, UnreadableError
 from store.reading.workbooks import read_workbook
 
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+DAMAGED = (
+    "it is damaged, or not in the format that its name says",
+    "Open it in a spreadsheet and save it again as .xlsx or .csv, or export it again.",
+)
+
 
 def read_sheets(path: Path, encoding: str | None) -> list[Sheet]:
     """The file's sheets, without empty ones."""
-    suffix = path.suffix.casefold()
-    if not path.stat().st_size:
+    with path.open("rb") as file:
+        start = file.read(4)
+    if not start:
         sheets = []
-    elif suffix in (".csv", ".tsv"):
+    elif start in WORKBOOK_STARTS:
+        sheets = read_workbook(path)
+    elif path.suffix.casefold() == ".parquet":
+        sheets = read_parquet(path)
+    elif path.suffix.casefold() in (".csv", ".tsv", ".xls"):  # many systems call their text exports .xls
         sheets = read_delimited(path, encoding)
     else:
-        sheets = read_parquet(path) if suffix == ".parquet" else read_workbook(path)
+        raise UnreadableError(*DAMAGED)
     if filled := [sheet for sheet in sheets if any(cell.strip() for row in sheet.head for cell in row)]:
         return filled
     raise UnreadableError("the file is empty", "Export it again, or remove it.")
@@ -46,6 +58,9 @@ def noting(problems: list[Problem], file: str) -> Iterator[None]:
     except PermissionError:
         remedy = "Close it in other programs, and check that you may read it."
         problems.append(Problem(file, "it cannot be opened", remedy))
-    except (CalamineError, BadZipFile, ExpatError, pa.ArrowException, csv.Error, OSError):
-        remedy = "Open it in a spreadsheet and save it again as .xlsx or .csv, or export it again."
-        problems.append(Problem(file, "it is damaged, or not in the format that its name says", remedy))
+    except (CalamineError, BadZipFile, zlib.error, ExpatError, pa.ArrowException, csv.Error, OSError):
+        problems.append(Problem(file, *DAMAGED))
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # how calamine meets some damage; it cannot be imported
+            raise
+        problems.append(Problem(file, *DAMAGED))

@@ -1,5 +1,6 @@
 """Takes from one file the sheets that hold data, and from each the columns in use."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from scheme.errors import Problem
+from scheme.tables import UNIT
 from store.reading.formats import noting, read_sheets
 from store.reading.headers import Header, Layout, find_header, header_problems
 from store.reading.raw_table import Source
@@ -25,6 +27,7 @@ class Part:
     first_row: int
     columns: dict[str, pa.ChunkedArray]
     overlong: list[int]
+    short: list[int]
 
     def __len__(self) -> int:
         return len(self.columns[MARGIN])
@@ -47,11 +50,11 @@ def read_parts(
             faults = list(header_problems(label, header, layout, required))
             problems += faults
             if not any(fault.fatal for fault in faults):
-                parts.append(_part(label, sheet, header, path.stem))
+                parts.append(_part(label, sheet, header, path.stem, layout))
     return parts, problems + _overlaps(file, parts)
 
 
-def _part(file: str, sheet: Sheet, header: Header, name: str) -> Part:
+def _part(file: str, sheet: Sheet, header: Header, name: str, layout: Layout) -> Part:
     positions = {column: places[0] for column, places in header.positions.items()}
     ignored = tuple(
         tidy(cell) for at, cell in enumerate(header.cells) if cell and at not in positions.values()
@@ -60,11 +63,27 @@ def _part(file: str, sheet: Sheet, header: Header, name: str) -> Part:
     wanted = sorted(set(positions.values()))
     body = sheet.body(header.last_row, wanted)
     columns = {column: body.columns[wanted.index(place)] for column, place in positions.items()}
+    items = [positions[column] for column in layout.required if column not in UNIT]
+    if positions[MARGIN] in items:  # "Average" is then an answer
+        columns[MARGIN] = pa.chunked_array([pa.repeat("", len(columns[MARGIN]))])
     if named_class := "class_id" not in columns:
         columns["class_id"] = pa.chunked_array([pa.repeat(name, len(columns[MARGIN]))])
     form = f"sheet {sheet.name!r} of {sheet.form}" if sheet.name else sheet.form
     source = Source(file, form, header.row, named_class, ignored)
-    return Part(source, header.last_row + 1, columns, list(body.overlong))
+    return Part(source, header.last_row + 1, columns, list(body.overlong), list(body.short))
+
+
+def copies(parts: list[Part]) -> Iterator[Problem]:
+    """A file that was downloaded twice. Without rater ids, nothing else would keep it from counting twice."""
+    seen: dict[tuple[int, str], list[Part]] = {}
+    for part in parts:
+        if len(part) > 2:  # one or two rows may agree by chance
+            alike = seen.setdefault((len(part), part.columns["class_id"][0].as_py()), [])
+            if twin := next((other for other in alike if other.columns == part.columns), None):
+                cause = f"it holds the same rows as {twin.source.file}"
+                yield Problem(part.source.file, cause, "Keep one of the two.")
+            else:
+                alike.append(part)
 
 
 def _overlaps(file: str, parts: list[Part]) -> list[Problem]:

@@ -1,9 +1,9 @@
 """One kind of input as text, before any of it is believed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +11,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from scheme.arrays import Bools, Ints
-from scheme.errors import Problem
+from scheme.errors import Example, Problem
 from store.text import tidy
+
+EXAMPLES = 5
+
+Blame: TypeAlias = str | Mapping[str, Bools] | None
+"""The column to quote, or for each of several the rows in which it is at fault."""
 
 
 class Column:
@@ -39,12 +44,17 @@ class Column:
 
     @property
     def empty(self) -> Bools:
-        empty: Bools = pc.equal(self.texts, "").to_numpy(zero_copy_only=False)[self.codes]
-        return empty
+        return np.isin(self.codes, np.flatnonzero(pc.equal(self.texts, "").to_numpy(zero_copy_only=False)))
 
     def where(self, test: Callable[[str], bool]) -> Bools:
         """(n,) the rows whose text passes."""
-        return np.array([test(text) for text in self.distinct], dtype=bool)[self.codes]
+        rows: Bools = np.array([test(text) for text in self.distinct], dtype=bool)[self.codes]
+        return rows
+
+    def matches(self, pattern: str) -> Bools:
+        """(n,) the rows whose whole text fits a regular expression, in any letter case."""
+        fits = pc.match_substring_regex(self.texts, f"^(?:{pattern})$", ignore_case=True)
+        return np.isin(self.codes, np.flatnonzero(fits.to_numpy(zero_copy_only=False)))
 
     def text(self, row: int) -> str:
         return str(self.texts[int(self.codes[row])].as_py())
@@ -89,6 +99,23 @@ class RawTable:
 
     def __len__(self) -> int:
         return len(self.row)
+
+    @property
+    def named_class(self) -> Bools:
+        """(n,) rows whose class is their file's name."""
+        return np.array([source.named_class for source in self.sources])[self.file]
+
+    def problem(self, rows: Bools, cause: str, remedy: str, blame: Blame, *, fatal: bool) -> Problem:
+        """A problem of these rows, with the first few as examples."""
+        examples = tuple(self._example(row, blame) for row in np.flatnonzero(rows)[:EXAMPLES])
+        return Problem(self.origin, cause, remedy, examples, int(rows.sum()), fatal)
+
+    def _example(self, row: int, blame: Blame) -> Example:
+        example = Example(self.sources[self.file[row]].file, int(self.row[row]))
+        if blame is None:
+            return example
+        name = blame if isinstance(blame, str) else next(name for name, rows in blame.items() if rows[row])
+        return replace(example, column=self.headings.get(name), value=self.columns[name].text(row))
 
     def without(self, rows: Bools) -> Self:
         if not rows.any():

@@ -1,9 +1,11 @@
 """What every format is read into: a grid of text, of which only the columns in use are fetched."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
+from python_calamine import CellError
 
 from store import limits
 
@@ -24,6 +26,8 @@ class Body:
     """Text, never null."""
     overlong: Sequence[int] = ()
     """Positions of rows with more cells than the header, whose cells may have shifted."""
+    short: Sequence[int] = ()
+    """Positions of rows that end before a column in use."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,10 @@ class Sheet:
 def cell_text(value: object) -> str:
     """A typed cell as a spreadsheet shows it: the id 7 is not "7.0"."""
     if isinstance(value, float):
-        if value != value:
+        if math.isnan(value):
             return ""
         return str(int(value)) if value.is_integer() else repr(value)
-    return "" if value is None else str(value)
+    return value.value if isinstance(value, CellError) else str(value)
 
 
 def require_size(rows: int, columns: int) -> None:

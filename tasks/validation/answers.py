@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from expectations import rules
 from expectations.suite import Rule, failures
-from scheme.arrays import Bools, Hashes, Ints
+from scheme.arrays import Bools, Floats, Hashes, Ints
 from scheme.settings import Questionnaire
 from scheme.validated import NO_RATER, Answers, Roster, Validated
 from store.reading.headers import KEEP
@@ -16,8 +16,8 @@ from store.reading.raw_table import Column, RawTable
 from store.text import fold
 from tasks.validation.cells import NOT_A_NUMBER, AnswerReader, head_count, number
 from tasks.validation.ids import hashed, raters
-from tasks.validation.ledger import MOST_DUPLICATE, MOST_INVALID, Ledger, check_widths
-from tasks.validation.scores import Scores, check_percentages, read_rows
+from tasks.validation.ledger import MOST_DUPLICATE, MOST_INVALID, Ledger, check_cells
+from tasks.validation.scores import Scores, check_percentages, check_range, read_rows
 
 
 def judge_answers(channel: str, raw: RawTable, form: Questionnaire, roster: Roster) -> Validated[Answers]:
@@ -29,7 +29,7 @@ def judge_answers(channel: str, raw: RawTable, form: Questionnaire, roster: Rost
     blank = scores.blank() & ~raw.overlong
     _require_answers(ledger, blank)
 
-    suite = link.rules() | scores.rules("answers")
+    suite = {"ids": link.rule} | scores.rules("answers")
     count = np.ones(len(raw))
     if counted := raw.columns.get("answers"):
         counts = np.nan_to_num([head_count(text) for text in counted.distinct], nan=-1, posinf=-1)
@@ -38,9 +38,9 @@ def judge_answers(channel: str, raw: RawTable, form: Questionnaire, roster: Rost
     failed = failures(suite)
 
     ledger.set_aside(blank | (count == 0), "blank", "no item is answered")
-    check_widths(ledger)
+    check_cells(ledger)
     answered = ledger.open.copy()
-    link.enter(ledger, failed, answered)
+    link.enter(ledger, failed["ids"], answered)
     _enter_scales(ledger, scores, suite, failed, answered)
     if counted:
         rows = ledger.check(suite["answers"].description, failed["answers"][counted.codes] & answered)
@@ -50,10 +50,23 @@ def judge_answers(channel: str, raw: RawTable, form: Questionnaire, roster: Rost
     ledger.limit("invalid", MOST_INVALID, "So many point to a wrong scale, column or file, not to slips.")
 
     rater = raters(raw.columns.get("rater_id"), len(raw))
-    at, unit = link.expand(ledger.open)
-    if channel == "peer":
-        own = rater[at] == hashed(pa.array(roster.units["teacher_id"], pa.string()))[unit]
-        own &= rater[at] != NO_RATER
+    at, unit = _one_per_rater(ledger, *link.expand(ledger.open), rater, roster if channel == "peer" else None)
+    ledger.settle()
+    values = scores.values(at)
+    _check_items(ledger, values, form)
+    answers = Answers(
+        ledger.files, raw.file[at], raw.row[at], unit, rater[at], values, count[at].astype(np.int64)
+    )
+    return ledger.close(answers, link.identify)
+
+
+def _one_per_rater(
+    ledger: Ledger, at: Ints, unit: Ints, rater: Hashes, peers: Roster | None
+) -> tuple[Ints, Ints]:
+    """The expanded rows without duplicates and, among `peers`, without teachers who rate themselves."""
+    if peers:
+        teacher = hashed(pa.array(peers.units["teacher_id"], pa.string()))
+        own = (rater[at] == teacher[unit]) & (rater[at] != NO_RATER)
         at, unit = _drop(ledger, at, unit, own, "inconsistent", "the rater is the teacher")
     earlier = _superseded(unit, rater[at])
     at, unit = _drop(ledger, at, unit, earlier, "duplicate", "the same rater answered again later")
@@ -62,12 +75,17 @@ def judge_answers(channel: str, raw: RawTable, form: Questionnaire, roster: Rost
         "If raters answer once for each teacher of a class, add a teacher_id column."
     )
     ledger.limit("duplicate", MOST_DUPLICATE, remedy)
-    ledger.settle()
-    values = scores.values(at)
-    answers = Answers(
-        ledger.files, raw.file[at], raw.row[at], unit, rater[at], values, count[at].astype(np.int64)
-    )
-    return ledger.close(answers, link.identify)
+    return at, unit
+
+
+def _check_items(ledger: Ledger, values: Floats, form: Questionnaire) -> None:
+    """Faults that show in no single row."""
+    highest = np.fmax.reduce(values, axis=0, initial=-np.inf)
+    if len(values) >= 10 and (unanswered := np.array(form.items)[np.isinf(highest)].tolist()):
+        remedy = "Check the column. If it holds formulas, open the workbook and save it again."
+        ledger.warn(f"nobody answered {', '.join(unanswered)}", remedy)
+    usual = [item not in (*form.scales, *form.reversed) for item in form.items]
+    check_range(ledger, highest[usual], len(values), form.scale, f"channels.{ledger.raw.kind}")
 
 
 def _has_one_of(column: Column, allowed: tuple[str, ...]) -> Bools:
@@ -97,14 +115,14 @@ def _enter_scales(
         ledger.invalid(
             ledger.check(suite[repr(scale)].description, rows),
             f"an answer is not on the scale of {scale}",
-            f"Correct it, or change scale, labels or missing under [channels.{ledger.raw.kind}] in scheme.toml.",
+            f"Correct it, or change scale, labels or missing under [channels.{ledger.raw.kind}].",
             items,
         )
 
 
 def _superseded(unit: Ints, rater: Hashes) -> Bools:
     """Rows whose rater has a later one for the same unit."""
-    named = rater != NO_RATER
+    named: Bools = rater != NO_RATER
     if not named.any():
         return named
     codes, distinct = pd.factorize(rater)

@@ -10,7 +10,7 @@ from scheme.validated import Roster, Validated
 from store.reading.raw_table import RawTable
 from tasks.validation.cells import head_count
 from tasks.validation.ids import as_id
-from tasks.validation.ledger import Ledger, check_widths
+from tasks.validation.ledger import Ledger, check_cells
 from tasks.validation.units import KEY
 
 
@@ -31,9 +31,9 @@ def judge_classes(raw: RawTable) -> Validated[Roster]:
         suite["enrolled"] = rules.head_counts("enrolled", counts)
     failed = failures(suite)
 
-    check_widths(ledger, fatal=True)
+    check_cells(ledger, fatal=True)
     blank = failed["ids"].reshape(2, -1)
-    ledger.check(suite["ids"].description, blank.any(axis=0))
+    ledger.check(suite["ids"].description, blank[0] | blank[1])
     remedy = "Fill it in on every row, also where it is the same as above, or delete the row."
     ledger.report(blank[0], "class_id is blank", remedy, "teacher_id")
     ledger.report(blank[1] & ~blank[0], "teacher_id is blank", remedy, "class_id")
@@ -45,7 +45,20 @@ def judge_classes(raw: RawTable) -> Validated[Roster]:
         remedy = "Give a whole number. Until then the class has no response rate."
         ledger.report(unusable, "enrolled is not a number of people", remedy, "enrolled", fatal=False)
         units["enrolled"] = np.where(unusable, np.nan, counts[enrolled.codes])
+    _check_teachers(ledger, units)
     return ledger.close(_roster(units))
+
+
+def _check_teachers(ledger: Ledger, units: pd.DataFrame) -> None:
+    """Warn where one id may stand for two people."""
+    several = ledger.raw.columns["teacher_id"].matches(r".+[;；、|&].+|\S*\d ?[,，/+] ?\S*\d")
+    remedy = "If it does, give each teacher of the class a row."
+    ledger.report(several, "teacher_id seems to name several teachers", remedy, "teacher_id", fatal=False)
+    if "teacher_name" in units:
+        names = units.groupby("teacher_id")["teacher_name"].transform("nunique")
+        shared = ((names > 1) & (units["teacher_id"] != "")).to_numpy()
+        remedy = "If they are two people, give each an id. A spreadsheet may have dropped leading zeros."
+        ledger.report(shared, "one teacher_id has several names", remedy, "teacher_name", fatal=False)
 
 
 def implied_roster(raw: RawTable) -> Validated[Roster]:

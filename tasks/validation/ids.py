@@ -1,7 +1,8 @@
 """Ids are text: `007`, `7`, `1E5` and `NA` are four of them."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,12 +23,20 @@ def as_id(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
-def respelt(texts: Iterable[str], known: Iterable[str]) -> list[str]:
-    """Each text as the known name that differs from it in letter case alone, where there is just one."""
+def respelt(texts: Sequence[str], known: Iterable[str]) -> list[str]:
+    """Each text as the one known name that it differs from in letter case alone, or in a ".0" at its end."""
+    names = set(known)
+    found = [text if text in names else None for text in texts]
     spellings: dict[str, list[str]] = {}
-    for name in set(known):
-        spellings.setdefault(fold(name), []).append(name)
-    return [same[0] if len(same := spellings.get(fold(text), [])) == 1 else as_id(text) for text in texts]
+    if None in found:
+        for name in names:
+            spellings.setdefault(fold(name), []).append(name)
+
+    def respell(text: str) -> str:
+        same = spellings.get(fold(text)) or spellings.get(re.sub(r"^(\d+)\.0$", r"\1", text), [])
+        return same[0] if len(same) == 1 else as_id(text)
+
+    return [name or respell(text) for name, text in zip(found, texts, strict=True)]
 
 
 def hashed(ids: pa.Array) -> Hashes:

@@ -1,7 +1,6 @@
 """The account of one table's validation: what was checked, what was set aside, and why."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
@@ -9,20 +8,17 @@ import pandas as pd
 
 from scheme import tables
 from scheme.arrays import Bools, Ints
-from scheme.errors import Example, InputError, Problem
+from scheme.errors import InputError, Problem
 from scheme.summary import Check
 from scheme.validated import Validated
-from store.reading.raw_table import RawTable
+from store.reading.raw_table import Blame, RawTable
 
-EXAMPLES = 5
 MOST_INVALID = 0.05
 MOST_DUPLICATE = 0.2
 SLIPS = 2
 """One small file in a folder may have this many faulty rows, whatever their share, up to half."""
 
 T = TypeVar("T")
-Blame = str | Mapping[str, Bools] | None
-"""The column to quote, or for each of several the rows in which it is at fault."""
 
 
 class Ledger:
@@ -45,7 +41,7 @@ class Ledger:
         self.considered &= wanted
 
     def check(self, expectation: str, failed: Bools) -> Bools:
-        """Record an expectation's outcome on the rows that `keep` let through, and return those that failed."""
+        """Record an expectation's outcome, and return the rows that failed it and passed `keep`."""
         failed = failed & self.considered
         self.checks.append(Check(expectation=expectation, failures=int(failed.sum())))
         return failed
@@ -55,11 +51,13 @@ class Ledger:
     ) -> None:
         """Note a problem, if any row has it."""
         if rows.any():
-            examples = tuple(self._example(row, blame) for row in np.flatnonzero(rows)[:EXAMPLES])
-            self.problems.append(Problem(self.raw.origin, cause, remedy, examples, int(rows.sum()), fatal))
+            self.problems.append(self.raw.problem(rows, cause, remedy, blame, fatal=fatal))
 
     def refuse(self, cause: str, remedy: str) -> None:
         self.problems.append(Problem(self.raw.origin, cause, remedy))
+
+    def warn(self, cause: str, remedy: str) -> None:
+        self.problems.append(Problem(self.raw.origin, cause, remedy, fatal=False))
 
     def invalid(
         self, rows: Bools, rule: str, remedy: str, blame: Blame = None, *, fatal: bool = False
@@ -114,15 +112,13 @@ class Ledger:
         filtered = int((~self.considered).sum())
         return Validated(value, len(self.raw), filtered, aside, tuple(self.checks), tuple(self.problems))
 
-    def _example(self, row: int, blame: Blame) -> Example:
-        example = Example(self.raw.sources[self.raw.file[row]].file, int(self.raw.row[row]))
-        if blame is None:
-            return example
-        name = blame if isinstance(blame, str) else next(name for name, rows in blame.items() if rows[row])
-        return replace(example, column=self.raw.headings[name], value=self.raw.columns[name].text(row))
 
-
-def check_widths(ledger: Ledger, *, fatal: bool = False) -> None:
+def check_cells(ledger: Ledger, *, fatal: bool = False) -> None:
+    """What can go wrong on the way through a spreadsheet or a text file, whatever the table."""
     remedy = "A separator in a cell may have shifted the rest. Put that cell in quotes, or save as .xlsx."
-    rows = ledger.raw.overlong & ledger.considered
-    ledger.invalid(rows, "a row has more cells than the header", remedy, fatal=fatal)
+    ledger.invalid(ledger.raw.overlong, "a row has more cells than the header", remedy, fatal=fatal)
+    for name in ("class_id", "teacher_id", "rater_id"):
+        if column := ledger.raw.columns.get(name):
+            cause = f"a spreadsheet has rounded {name} to scientific notation, so different ids look the same"
+            remedy = "Export the file again, and do not save it from a spreadsheet unless the column is text."
+            ledger.report(column.matches(r"\d[.,]\d+e\+\d\d") & ledger.considered, cause, remedy, name)

@@ -9,7 +9,7 @@ from scheme.grades import Bands
 from scheme.validated import Overrides, Roster, Validated
 from store.reading.raw_table import RawTable
 from tasks.validation.ids import respelt
-from tasks.validation.ledger import Ledger, check_widths
+from tasks.validation.ledger import Ledger, check_cells
 from tasks.validation.units import Link
 
 
@@ -18,15 +18,16 @@ def judge_overrides(raw: RawTable, bands: Bands, roster: Roster) -> Validated[Ov
     grade, reason = raw.columns["grade"], raw.columns["reason"]
     grades = respelt(grade.distinct, bands.names)
     at, unit = link.expand(ledger.open)
-    suite = link.rules() | {
+    suite = {
+        "ids": link.rule,
         "grade": rules.known_grades(grades, bands),
         "reason": rules.filled("each override has a reason", reason.distinct),
         "unit": rules.unique("each class and teacher has one override at most", list(map(str, unit))),
     }
     failed = failures(suite)
 
-    check_widths(ledger, fatal=True)
-    link.enter(ledger, failed, ledger.open.copy(), fatal=True)
+    check_cells(ledger, fatal=True)
+    link.enter(ledger, failed["ids"], ledger.open.copy(), fatal=True)
     unknown = ledger.check(suite["grade"].description, failed["grade"][grade.codes])
     remedy = f"Use one of: {', '.join(reversed(bands.names))}."
     ledger.report(unknown, "a grade is not one of the scheme's", remedy, "grade")

@@ -1,6 +1,6 @@
 """The columns that hold answers or scores."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from store.reading.raw_table import RawTable
 from tasks.validation.cells import AnswerReader
 from tasks.validation.ledger import Ledger
 from tasks.validation.units import Link
+
+ENOUGH_TO_REACH_THE_TOP = 100
 
 
 class Scores:
@@ -45,13 +47,18 @@ class Scores:
             if bad.any()
         }
 
+    def where(self, item: str, test: Callable[[Floats], Bools]) -> Bools:
+        """(n,) the rows whose number passes."""
+        rows: Bools = test(self.numbers[item])[self.columns[item].codes]
+        return rows
+
     def blank(self) -> Bools:
         """(n,) rows without any answer."""
         first, *rest = self.columns
-        blank: Bools = np.isnan(self.numbers[first])[self.columns[first].codes]
+        blank = self.where(first, np.isnan)
         for item in rest:
             if blank.any():
-                blank &= np.isnan(self.numbers[item])[self.columns[item].codes]
+                blank &= self.where(item, np.isnan)
         return blank
 
     def values(self, rows: Ints) -> Floats:
@@ -68,7 +75,7 @@ def _second_headers(raw: RawTable, scores: Scores, known_class: Bools) -> Bools:
     near = np.flatnonzero(raw.row <= header_row + 2)
     values = scores.values(near)
     words = np.isinf(values)
-    named = np.array([source.named_class for source in raw.sources])[raw.file[near]]
+    named = raw.named_class[near]
     found = np.zeros(len(raw), dtype=bool)
     found[near] = np.where(named, words.all(axis=1), ~known_class[near] & (words.mean(axis=1) >= 0.5))
     # The row after a real answer is no header.
@@ -87,14 +94,23 @@ def read_rows(
     return raw, link, scores
 
 
-def check_percentages(ledger: Ledger, scores: Scores) -> None:
+def check_percentages(ledger: Ledger, scores: Scores, *, fatal: bool = False) -> None:
     """A workbook holds 85% as 0.85, which is on a scale to 100 and would be read as nearly nothing."""
     for scale, items in scores.items.items():
-        if scale.high == 100:
-            shares = {
-                item: ((scores.numbers[item] > 0) & (scores.numbers[item] < 1))[scores.columns[item].codes]
-                for item in items
-            }
+        if scale.high == 100 and scale.low >= 0:
+            shares = {item: scores.where(item, lambda value: (value > 0) & (value < 1)) for item in items}
             rows = np.logical_or.reduce(list(shares.values())) & ledger.open
             remedy = "Write 85 for 85%, in a cell that is not formatted as a percentage, or declare [0, 1]."
-            ledger.report(rows, f"a score on the scale of {scale} is a fraction of 1", remedy, shares)
+            ledger.invalid(
+                rows, f"a score on the scale of {scale} is a fraction of 1", remedy, shares, fatal=fatal
+            )
+
+
+def check_range(ledger: Ledger, values: Floats, rows: int, scale: Scale, table: str) -> None:
+    """Marks out of 5 all lie on a scale to 100, so only their range shows that the scale is wrong."""
+    highest = np.fmax.reduce(values, axis=None, initial=-np.inf)
+    remedy = f"Check scale under [{table}] in scheme.toml."
+    if scale.high >= 20 and 0 < highest <= scale.high / 10:
+        ledger.refuse(f"every score is in the lowest tenth of the scale of {scale}", remedy)
+    elif rows >= ENOUGH_TO_REACH_THE_TOP and -np.inf < highest < scale.low + 0.7 * scale.span:
+        ledger.warn(f"no score comes near the top of the scale of {scale}", remedy)

@@ -1,7 +1,5 @@
 """Ties a file's rows to the roster's units."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
@@ -16,6 +14,12 @@ from tasks.validation.ledger import Ledger
 
 KEY = "\n"
 """Joins a class and a teacher. No tidied id holds it."""
+
+
+def _as_numbers(key: str) -> tuple[float | str, ...]:
+    """A class, or a class and teacher, as a spreadsheet would take them."""
+    numbers = [(number(name.casefold()), name) for name in key.split(KEY)]
+    return tuple(name if value == NOT_A_NUMBER else value for value, name in numbers)
 
 
 class Link:
@@ -61,48 +65,45 @@ class Link:
         """(n,) rows whose class is in the roster."""
         return self.first[self.pair] >= 0
 
-    def rules(self) -> dict[str, Rule]:
-        classes = dict.fromkeys(self.known_classes)
-        found = {"class_id": rules.among("each class is in the classes file", self.classes, classes)}
-        if any(self.keys):
-            found["teacher_id"] = rules.among("each teacher teaches that class", self.keys, self.known_units)
-        return found
+    @property
+    def rule(self) -> Rule:
+        return rules.in_roster(self.size)
 
-    def enter(
-        self, ledger: Ledger, failed: Mapping[str, Bools], among: Bools, *, fatal: bool = False
-    ) -> None:
-        """Set aside, or refuse, those of the rows `among` that broke this link's rules."""
-        described = self.rules()
-        strange = ledger.check(described["class_id"].description, failed["class_id"][self.pair] & among)
+    def enter(self, ledger: Ledger, failed: Bools, among: Bools, *, fatal: bool = False) -> None:
+        """Set aside, or refuse, those of the rows `among` whose pair failed `rule`."""
+        strange = ledger.check(self.rule.description, failed[self.pair] & among)
+        if not strange.any():
+            return
+        blame = {"class_id": ~self.known, "teacher_id": self.known}
+        mangled = strange & self._mangled(failed, among)
+        cause = "an id differs from one in the classes file only as a number would, such as in leading zeros"
+        remedy = "A spreadsheet took the ids for numbers. Make the column text in both files and retype it."
+        ledger.invalid(mangled, cause, remedy, blame, fatal=True)
+
         unnamed = strange & ledger.raw.columns["class_id"].empty
-        mangled = strange & self._mangled()
         remedy = "Fill it in on every row, also where it is the same as above."
         ledger.invalid(unnamed, "class_id is blank", remedy, fatal=fatal)
-        remedy = (
-            "A spreadsheet took the ids for numbers. Format the column as text in both files and retype it."
-        )
-        cause = "class_id differs from one in the classes file only as numbers do, such as in leading zeros"
-        ledger.invalid(mangled, cause, remedy, "class_id", fatal=True)
+
+        strange &= ~mangled & ~unnamed
         remedy = "Correct the id, or add the class to the classes file."
-        if any(ledger.raw.sources[at].named_class for at in np.unique(ledger.raw.file[strange])):
+        if ledger.raw.named_class[strange].any():
             remedy += " A file without a class_id column is taken to be named after its class."
         cause = "class_id is not in the classes file"
-        ledger.invalid(strange & ~unnamed & ~mangled, cause, remedy, "class_id", fatal=fatal)
-        if "teacher_id" in failed:
-            wrong = failed["teacher_id"][self.pair] & among & ~strange
-            ledger.invalid(
-                ledger.check(described["teacher_id"].description, wrong),
-                "teacher_id is not a teacher of that class",
-                "Correct the id (look for lost leading zeros), or add the teacher to the classes file.",
-                "teacher_id",
-                fatal=fatal,
-            )
+        ledger.invalid(strange & ~self.known, cause, remedy, blame, fatal=fatal)
+        remedy = "Correct the id, or add the teacher to the classes file."
+        cause = "teacher_id is not a teacher of that class"
+        ledger.invalid(strange & self.known, cause, remedy, blame, fatal=fatal)
 
-    def _mangled(self) -> Bools:
+    def _mangled(self, failed: Bools, among: Bools) -> Bools:
         """(n,) rows for `7` where `007` has none: setting them aside would lose a whole class."""
-        unmet = {number(name.casefold()) for name in set(self.known_classes).difference(self.classes)}
-        unmet.discard(NOT_A_NUMBER)
-        return np.array([number(name.casefold()) in unmet for name in self.classes], dtype=bool)[self.pair]
+        unmet = np.ones(len(self.units), dtype=bool)
+        unmet[self.expand(among)[1]] = False
+        units = [_as_numbers(self.known_units[unit]) for unit in np.flatnonzero(unmet)]
+        lost = {*units, *(unit[:1] for unit in units)}
+        mangled = np.zeros_like(failed)
+        for pair in np.flatnonzero(failed):
+            mangled[pair] = _as_numbers(self.keys[pair] or self.classes[pair]) in lost
+        return mangled[self.pair]
 
     def expand(self, rows: Bools) -> tuple[Ints, Ints]:
         """These rows' positions, once for each teacher that they count for, and those units."""
