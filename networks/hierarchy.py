@@ -58,8 +58,8 @@ def channels_to_train(lessons: Lessons, plan: FoldPlan, scheme: Scheme) -> list[
     """All of them, or none where the networks could not be used."""
     if scheme.model.method == "network" and not plan.folds:
         cause = (
-            f'method = "network" needs expert scores for {FEWEST_FOR_LINE} classes of {FEWEST_FOLDS} teachers, '
-            f"and there are {lessons.labelled.sum()}"
+            f'method = "network" needs expert scores for {FEWEST_FOR_LINE} classes of {FEWEST_FOLDS} '
+            f"teachers, and there are {lessons.labelled.sum()}"
         )
         raise InputError(
             Problem("scheme.toml", cause, 'Add expert scores, or set method = "auto" under [model].')
@@ -104,7 +104,7 @@ def _held_out(
     table = lessons.classes.assign(
         answers=sum(evidence.plain.raters for evidence in lessons.evidence.values()),
         fold=plan.fold,
-        doubt=np.where(plan.doubts == "", None, plan.doubts),
+        doubt=pd.Series(plan.doubts).where(plan.doubts != ""),
         weights=weights.held_out if weights else np.nan,
         network=network.held_out if network else np.nan,
     )

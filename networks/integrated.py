@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from networks.consensus import Outputs, fit_consensus
-from networks.lessons import Lessons
 from networks.folds import FINAL, FoldPlan
 from networks.intervals import conformal, normal_shape
+from networks.lessons import Lessons
 from networks.model import Model
+from networks.pooling import train_pooled
 from networks.samples import rising_line
 from networks.stored import Linear
 from networks.subsystem import SubsystemFit, averaging_subsystem
-from networks.pooling import train_pooled
 from scheme.arrays import Floats
 from scheme.channels import CHANNELS
 from scheme.settings import Scheme
@@ -50,7 +50,9 @@ def fit_integrated(fits: dict[str, SubsystemFit], plan: FoldPlan, scheme: Scheme
     return Candidate(model, held_out, tuple(head.fit.curve))
 
 
-def weighted_mean(lessons: Lessons, scheme: Scheme, adjusted: frozenset[str]) -> Model:
+def weighted_mean(
+    lessons: Lessons, scheme: Scheme, adjusted: frozenset[str], slope: float = 1, intercept: float = 0
+) -> Model:
     """The scheme's weights over the channels' means, with missing channels filled from the others."""
     subsystems = {
         channel: averaging_subsystem(evidence, scheme.channels[channel], channel in adjusted)
@@ -67,7 +69,7 @@ def weighted_mean(lessons: Lessons, scheme: Scheme, adjusted: frozenset[str]) ->
     return Model(
         subsystems=subsystems,
         consensus=consensus.model_copy(update={"loading": np.where(silent, 0, consensus.loading)}),
-        head=Linear(coefficients=weights / weights.sum(), intercept=0),
+        head=Linear(coefficients=slope * weights / weights.sum(), intercept=intercept),
         shape=normal_shape(),
     )
 
@@ -85,5 +87,4 @@ def fit_weights(lessons: Lessons, plan: FoldPlan, scheme: Scheme) -> Candidate:
         score = scores[training.adjusted]
         line = rising_line(score[training.rows], plan.expert[training.rows])
         held_out[tested] = np.polyval(line, score[tested]).clip(0, 1)
-    model = models[plan.training[FINAL].adjusted]
-    return Candidate(model.model_copy(update={"head": model.head.then(*line)}), held_out)
+    return Candidate(weighted_mean(lessons, scheme, plan.training[FINAL].adjusted, *line), held_out)

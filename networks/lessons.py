@@ -1,7 +1,7 @@
 """The classes to learn from: a term's own, and the scored ones of earlier terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,13 @@ class Lessons:
     @property
     def labelled(self) -> Bools:
         return ~np.isnan(self.expert)
+
+    def latest(self, most: int) -> "Lessons":
+        """The same classes, with all but the last `most` expert scores withheld."""
+        withheld = self.labelled[::-1].cumsum()[::-1] > most
+        return replace(
+            self, classes=self.classes.assign(expert_score=np.where(withheld, np.nan, self.expert))
+        )
 
 
 def gather(term: PreparedTerm, earlier: Sequence[PreparedTerm]) -> Lessons:

@@ -60,4 +60,5 @@ class Model(Part):
             unseen = guess + np.nanmax(sampling, initial=0)
             variances.append(np.where(readings[name].present, sampling, unseen))
         slopes = self.head.slopes(completion.values, self.consensus.centre)
-        return np.sqrt((slopes**2 * np.column_stack(variances)).sum(axis=1).clip(1e-12))
+        variance: Floats = (slopes**2 * np.column_stack(variances)).sum(axis=1)
+        return np.sqrt(variance.clip(1e-12))

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from networks.consensus import Outputs, fit_consensus
 from networks.evaluation import beats
-from networks.lessons import Lessons
 from networks.folds import FoldPlan, TrainingSet, assign_folds, omissions
+from networks.lessons import Lessons
 from networks.subsystem import FEWEST_FOR_NETWORK, averaging_subsystem
 from scheme.arrays import Bools, Floats
 from scheme.settings import Scheme
@@ -25,12 +25,18 @@ DOUBTS = {
 }
 
 
+def can_hold_out(lessons: Lessons) -> bool:
+    """Whether there are enough expert scores, of enough teachers, to judge a fit on classes it never saw."""
+    teachers = lessons.classes["teacher_id"][lessons.labelled]
+    return len(teachers) >= FEWEST_FOR_LINE and teachers.nunique() >= FEWEST_FOLDS
+
+
 def plan_training(lessons: Lessons, scheme: Scheme) -> FoldPlan:
-    """With too few expert scores or teachers to hold any out, the plan has no folds and nothing to learn."""
+    """Where nothing can be held out, the plan has no folds and no rows to learn from."""
     labelled = lessons.labelled
     fold = np.full(len(labelled), -1)
-    scored = lessons.classes[labelled]
-    if len(scored) >= FEWEST_FOR_LINE and scored["teacher_id"].nunique() >= FEWEST_FOLDS:
+    if can_hold_out(lessons):
+        scored = lessons.classes[labelled]
         teacher, taught = (
             scored.groupby(key).ngroup().to_numpy() for key in ("teacher_id", ["term", "class_id"])
         )
@@ -96,7 +102,7 @@ def _doubts(lessons: Lessons, summary: Floats, rows: Bools) -> NDArray[np.str_]:
 
 
 def _adjusting_helps(plain: Floats, adjusted: Floats, expert: Floats, rows: Bools) -> bool:
-    """Yes, unless it changes nothing, or a line through the plain means clearly predicts the experts better."""
+    """Yes, unless it changes nothing or the plain means clearly predict the experts better."""
     if np.array_equal(plain, adjusted, equal_nan=True):
         return False
     rows = rows & ~np.isnan(plain)

@@ -31,10 +31,6 @@ class Linear(Part):
     def slopes(self, X: Floats, reference: Floats) -> Floats:
         return np.broadcast_to(self.coefficients, X.shape)
 
-    def then(self, slope: float, intercept: float) -> "Linear":
-        """This sum, followed by a straight line."""
-        return Linear(coefficients=slope * self.coefficients, intercept=slope * self.intercept + intercept)
-
 
 def _load(stored: Any) -> Network | Linear:
     if not isinstance(stored, dict):

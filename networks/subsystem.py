@@ -10,6 +10,7 @@ from networks.folds import FINAL, FoldPlan, Omitted
 from networks.pooling import PooledFit, train_pooled
 from networks.stored import Linear, Mapping, Part, Vector
 from scheme.arrays import Floats
+from scheme.scales import shares
 from scheme.settings import ModelSettings, Questionnaire
 
 FEWEST_FOR_NETWORK = 30
@@ -58,19 +59,23 @@ def filled(means: Floats, offsets: Floats) -> Floats:
     return np.where(gaps, offsets + np.nanmean(means - offsets, axis=1, keepdims=True), means)
 
 
+def mean_share(form: Questionnaire, shift: float = 0) -> Linear:
+    """The mean over the items of each one's share of its scale's top."""
+    bottoms = shares(np.zeros(len(form.items)), form.item_scales)
+    return Linear(coefficients=(1 - bottoms) / len(bottoms), intercept=bottoms.mean() + shift)
+
+
 def averaging_subsystem(evidence: Evidence, form: Questionnaire, adjusted: bool) -> Subsystem:
-    """The subsystem that learns nothing: the mean of the answered items, as a share of the scale's top."""
+    """The subsystem that learns nothing: the mean of the answered items."""
     reading = evidence.reading(adjusted).take(evidence.plain.present)
-    items, classes = len(form.items), max(len(reading.raters), 1)
-    bottoms = np.array([scale.share(np.array(scale.low)) for scale in form.item_scales])
     answered = (~np.isnan(reading.means)).sum(axis=0)
     overall = np.nansum(reading.means) / max(answered.sum(), 1)
     return Subsystem(
         adjusted=adjusted,
         typical=np.where(answered, np.nansum(reading.means, axis=0) / answered.clip(1), overall),
-        item_offsets=np.zeros(items),
-        rater_variance=reading.variance @ reading.raters / classes,
-        mapping=Linear(coefficients=(1 - bottoms) / items, intercept=bottoms.mean()),
+        item_offsets=np.zeros(len(form.items)),
+        rater_variance=reading.variance @ reading.raters / max(len(reading.raters), 1),
+        mapping=mean_share(form),
     )
 
 
@@ -91,7 +96,7 @@ def fit_subsystem(
         base, X, y = bases[adjusted], inputs[adjusted][rows], expert[rows]
         if (present & plan.training[FINAL].rows).sum() < FEWEST_FOR_NETWORK or not rows.any():
             shift = float(np.mean(y - base.mapping.predict(X))) if rows.any() else 0
-            mapping = base.mapping.then(1, shift)
+            mapping: Mapping = mean_share(form, shift)
         else:
             # A fit that omits all that this one does has seen nothing forbidden, so it may be the start.
             start = next((fits[key] for key in reversed(fits) if set(key) > set(omitted)), None)

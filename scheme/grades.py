@@ -9,12 +9,13 @@ import numpy as np
 from scheme.arrays import Floats, Ints
 
 DECIMALS = 3
+STEP = 10.0**-DECIMALS
 DEFAULT_GRADES = {"Excellent": 0.9, "Good": 0.8, "Medium": 0.7, "Pass": 0.6, "Fail": 0.0}
 
 
 def rounded(scores: Floats) -> Floats:
     """Scores as published. Halves go up, as in a spreadsheet, whatever the floating-point noise."""
-    return np.floor(np.round(scores * 10**DECIMALS, 6) + 0.5) / 10**DECIMALS
+    return np.floor(np.round(scores / STEP, 6) + 0.5) / round(1 / STEP)
 
 
 @dataclass(frozen=True)
@@ -36,4 +37,4 @@ class Bands:
     @property
     def edges(self) -> Floats:
         """Unrounded scores between `edges[i]` and `edges[i + 1]` get grade `i`."""
-        return np.array([-np.inf, *(bound - 0.5 / 10**DECIMALS for bound in self.bounds[1:]), np.inf])
+        return np.array([-np.inf, *(bound - STEP / 2 for bound in self.bounds[1:]), np.inf])

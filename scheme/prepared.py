@@ -67,7 +67,7 @@ class PreparedTerm:
     def gradable(self) -> Bools:
         """(units,) whether a decisive channel has usable answers."""
         usable = [ratings.raters > 0 for name, ratings in self.ratings.items() if CHANNELS[name].decisive]
-        return np.any([np.zeros(len(self.units), dtype=bool), *usable], axis=0)
+        return np.asarray(np.any([np.zeros(len(self.units), dtype=bool), *usable], axis=0))
 
     @property
     def usable_channels(self) -> list[str]:
@@ -77,7 +77,7 @@ class PreparedTerm:
 
     @property
     def expert_scores(self) -> pd.DataFrame:
-        """For each unit the mean `expert_score` of its visits, and with several their range, `disagreement`."""
+        """Each unit's mean `expert_score`, and with several visits their range, `disagreement`."""
         visits = self.experts.sort_values("score").groupby("unit")["score"]
         spread = (visits.max() - visits.min()).where(visits.size() > 1)
         return pd.DataFrame({"expert_score": visits.mean(), "disagreement": spread}).reindex(self.units.index)

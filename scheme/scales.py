@@ -1,5 +1,6 @@
 """Rating scales, and the one scale on which every score is published."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,14 +29,13 @@ class Scale(NamedTuple):
         whole = float(self.span).is_integer() and self.span < MOST_POINTS
         return np.linspace(self.low, self.high, int(self.span) + 1 if whole else MOST_POINTS)
 
-    def normalize(self, values: Floats) -> Floats:
-        """0 at the bottom and 1 at the top: what the networks read."""
-        return (values - self.low) / self.span
-
-    def restore(self, normalized: Floats) -> Floats:
-        return self.low + normalized * self.span
-
     def share(self, values: Floats) -> Floats:
         """The share of the top, so 3 of 5 is 0.6. A scale that starts below zero is moved to start at 1."""
         shift = 1 - self.low if self.low < 0 else 0
         return (values + shift) / (self.high + shift)
+
+
+def shares(normalized: Floats, scales: Sequence[Scale]) -> Floats:
+    """(n, items) values that run from 0 to 1 on each item's scale, as shares of its top."""
+    bottoms = np.array([scale.share(np.array(scale.low)) for scale in scales])
+    return bottoms + normalized * (1 - bottoms)

@@ -1,4 +1,4 @@
-"""A revision's aggregates as Prefect artifacts. They are stored on the server, so they name no class or person."""
+"""A revision's aggregates as Prefect artifacts. The server stores them, so they name no class or person."""
 
 from collections.abc import Sequence
 from typing import Any

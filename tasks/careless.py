@@ -121,7 +121,7 @@ def _noisy_raters(record: _Record, excess: Floats) -> Floats:
 
 
 def _noisy_answers(values: Floats, remainder: Floats, suspect: Bools, limit: float) -> Floats:
-    """Noise in one long answer. A critic marks some items down and the rest up; chance uses the middle too."""
+    """Noise in one long answer. A critic marks some items down and others up; chance skips no point."""
     spread = np.nanvar(remainder[suspect], axis=1, ddof=1)
     jumps = np.nan_to_num(row_means(np.diff(remainder[suspect], axis=1) ** 2)) / 2
     ordered = np.sort(values[suspect], axis=1)
@@ -138,4 +138,4 @@ def _contradictions(values: Floats, form: Questionnaire) -> Floats:
     enough = np.all([(~np.isnan(side)).sum(axis=1) >= 2 for side in sides], axis=0)
     strength = np.where(enough, np.abs(row_means(sides[0]) - row_means(sides[1])) / CONTRADICTION, 0)
     # Where many contradict themselves, the fault is the form's or the scheme's.
-    return strength * ((strength > 1).mean() < 0.2)
+    return strength if (strength > 1).mean() < 0.2 else np.zeros(len(strength))

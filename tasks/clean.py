@@ -82,7 +82,7 @@ def _above_minimum(answers: Answers, minimum: int, units: int) -> Answers:
     if not too_few.any():
         return answers
     values = np.where(too_few[answers.unit], np.nan, answers.values)
-    return replace(answers, values=values).take(~np.isnan(values).all(axis=1))
+    return replace(answers, values=values).take(np.flatnonzero(~np.isnan(values).all(axis=1)))
 
 
 def _no_findings(answers: Answers) -> pd.DataFrame:

@@ -76,7 +76,7 @@ def _banded(
 def _response_rates(term: PreparedTerm) -> "pd.Series[float]":
     """Null where it is unknown, over 100%, or would give away a count below the minimum."""
     answers = term.ratings["student"].raw_raters if "student" in term.ratings else np.nan
-    rate = answers / term.units["enrolled"].astype(float)
+    rate = term.units["enrolled"].astype(float).rdiv(answers)
     return rate.where((rate > 0) & (rate <= 1))
 
 

@@ -8,9 +8,11 @@ from scheme.settings import Questionnaire
 from scheme.validated import NO_RATER, Answers
 
 
-def ratio(total: Floats, count: Floats | Ints) -> Floats:
+def ratio(total: Floats | Ints, count: Floats | Ints) -> Floats:
     """NaN where the count is zero."""
-    return np.divide(total, count, out=np.full(total.shape, np.nan), where=count > 0)
+    quotient = np.full(total.shape, np.nan)
+    np.divide(total, count, out=quotient, where=count > 0)
+    return quotient
 
 
 def sums(group: Ints, values: Floats, groups: int, weight: Ints | None = None) -> Floats:

@@ -51,7 +51,7 @@ def _raters(answers: Answers, units: int) -> Ints:
 
 
 def _sampling_variance(answers: Answers, impression: Floats, units: int) -> Floats:
-    """(units,) of the class's mean: its raters' disagreement, steadied by the channel's, over their number."""
+    """(units,) of the mean: the class's disagreement, steadied by the channel's, over its raters."""
     single = answers.count == 1
     unit, impression = answers.unit[single], impression[single]
     raters = np.bincount(unit, minlength=units)

@@ -25,7 +25,7 @@ def is_unchanged(entry: CacheEntry, summary: Summary) -> bool:
 
 def expert_fingerprint(term: PreparedTerm) -> str:
     visits = term.experts.join(term.units[tables.UNIT], on="unit")[[*tables.UNIT, "score"]]
-    return hashlib.sha256(visits.sort_values(list(visits)).to_csv(index=False).encode()).hexdigest()
+    return hashlib.sha256(visits.sort_values(list(visits.columns)).to_csv(index=False).encode()).hexdigest()
 
 
 def reasons_to_refit(term: PreparedTerm, previous: Revision) -> list[str]:

@@ -14,6 +14,7 @@ from scheme.arrays import Bools, Floats, Hashes
 from scheme.channels import CHANNELS
 from scheme.grades import rounded
 from scheme.prepared import PreparedTerm
+from scheme.scales import shares
 from tasks.breakdown import contributions_table, items_table
 from tasks.grouping import ratio
 from tasks.stage import stage
@@ -85,10 +86,7 @@ def _raw_scores(term: PreparedTerm, rows: Bools) -> Floats:
     for channel, ratings in term.ratings.items():
         form = term.provenance.scheme.channels[channel]
         means, counts = ratings.raw_means[rows], ratings.raw_answers[rows]
-        shares = [
-            scale.share(scale.restore(item)) for scale, item in zip(form.item_scales, means.T, strict=True)
-        ]
-        mean = ratio(np.nansum(np.column_stack(shares) * counts, axis=1), counts.sum(axis=1))
+        mean = ratio(np.nansum(shares(means, form.item_scales) * counts, axis=1), counts.sum(axis=1))
         total += form.weight * np.nan_to_num(mean)
         weight += form.weight * ~np.isnan(mean)
     return ratio(total, weight)

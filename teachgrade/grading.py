@@ -1,4 +1,4 @@
-"""What `run`, `backfill` and `demo` share: a session that shows its progress, and the report on many terms."""
+"""What the grading commands share: their options, and a session that shows its progress."""
 
 import logging
 from collections.abc import Iterator
@@ -38,16 +38,22 @@ class _Display(logging.Handler):
 
 
 @contextmanager
+def showing_progress() -> Iterator[None]:
+    with err.status("Starting") as status:
+        display = _Display(status)
+        progress.addHandler(display)
+        try:
+            yield
+        finally:
+            progress.removeHandler(display)
+
+
+@contextmanager
 def session_with_progress(
     folder: Path, prefect_url: str | None = None, dask: str | None = None
 ) -> Iterator[tuple[Workspace, Session]]:
     """Import flows inside the block, while the server starts."""
     workspace = Workspace(folder.resolve())
     load_scheme(workspace)  # refuse a wrong folder before any state is put there
-    with err.status("Starting") as status, open_session(workspace, prefect_url, dask) as session:
-        display = _Display(status)
-        progress.addHandler(display)
-        try:
-            yield workspace, session
-        finally:
-            progress.removeHandler(display)
+    with showing_progress(), open_session(workspace, prefect_url, dask) as session:
+        yield workspace, session

@@ -57,7 +57,7 @@ def _headline(outcome: Outcome) -> str:
     return {
         "published": f"{summary.term}: published revision {summary.revision}, {graded}",
         "unchanged": f"{summary.term}: unchanged, so revision {summary.revision} stands",
-        "dry run": f"{summary.term}: dry run, nothing published. Revision {summary.revision} would have {graded}",
+        "dry run": f"{summary.term}: dry run of revision {summary.revision}, {graded}; nothing published",
     }[outcome.state]
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from scheme.arrays import Floats, Ints
+from scheme.arrays import Bools, Floats, Ints
 from scheme.channels import CHANNELS
 from teachgrade.campus.design import DEPARTMENTS, Campus
 from teachgrade.campus.forms import FACETS, FORMS, scheme_text
@@ -25,7 +25,7 @@ class SimulatedTerm:
     """By kind: classes, expert and each channel."""
     truth: pd.DataFrame
     """`class_id`, `teacher_id`, `quality` (0 to 1) and `expert` (what a visit gave, or would have given)."""
-    careless: "pd.Series[bool]"
+    careless: Bools
     """For each row of the student file, whether its rater is careless."""
 
 
@@ -99,7 +99,7 @@ class _University:
         visited = random.random(campus.classes) < campus.expert_share
         if visited.any():
             files["expert"] = pd.DataFrame({"class_id": class_ids[visited], "score": expert[visited]})
-        careless = pd.Series([], dtype=bool)
+        careless = np.zeros(0, dtype=bool)
         for channel in campus.channels:
             pool, taught, rater = self._who_rates(channel, teacher, enrolled)
             ids = {"class_id": class_ids[taught]}
@@ -107,7 +107,7 @@ class _University:
                 ids["rater_id"] = pool.ids[rater]
             files[channel] = pd.DataFrame(ids | self._answers(channel, facets, taught, pool, rater))
             if channel == "student":
-                careless = pd.Series(pool.habit[rater] != 0)
+                careless = pool.habit[rater] != 0
         truth = pd.DataFrame({"class_id": class_ids, "quality": quality, "expert": expert / 100})
         return SimulatedTerm(name, files, files["classes"][["class_id", "teacher_id"]].merge(truth), careless)
 
