@@ -7,7 +7,16 @@ Numbers arrive parsed: NaN where there is none, and infinite where a cell is not
 from collections.abc import Sequence
 
 import pandas as pd
-from great_expectations.expectations import core as gxe
+from great_expectations.expectations.core.expect_column_value_lengths_to_be_between import (
+    ExpectColumnValueLengthsToBeBetween,
+)
+from great_expectations.expectations.core.expect_column_values_to_be_between import (
+    ExpectColumnValuesToBeBetween,
+)
+from great_expectations.expectations.core.expect_column_values_to_be_in_set import ExpectColumnValuesToBeInSet
+from great_expectations.expectations.core.expect_column_values_to_be_unique import (
+    ExpectColumnValuesToBeUnique,
+)
 
 from expectations.suite import Rule
 from scheme.arrays import Floats, Ints
@@ -20,33 +29,33 @@ MOST_PEOPLE = 1_000_000
 def on_scale(what: str, numbers: Floats, scale: Scale) -> Rule:
     description = f"{what} lie between {scale.low:g} and {scale.high:g}"
     bounds = {"min_value": scale.low, "max_value": scale.high}
-    return Rule(description, pd.Series(numbers), gxe.ExpectColumnValuesToBeBetween, bounds)
+    return Rule(description, pd.Series(numbers), ExpectColumnValuesToBeBetween, bounds)
 
 
 def head_counts(column: str, numbers: Floats) -> Rule:
     bounds = {"min_value": 0, "max_value": MOST_PEOPLE}
     description = f"{column} is a number of people"
-    return Rule(description, pd.Series(numbers), gxe.ExpectColumnValuesToBeBetween, bounds)
+    return Rule(description, pd.Series(numbers), ExpectColumnValuesToBeBetween, bounds)
 
 
 def filled(description: str, texts: Sequence[str]) -> Rule:
-    return Rule(description, _texts(texts), gxe.ExpectColumnValueLengthsToBeBetween, {"min_value": 1})
+    return Rule(description, _texts(texts), ExpectColumnValueLengthsToBeBetween, {"min_value": 1})
 
 
 def unique(description: str, keys: Sequence[str | None]) -> Rule:
-    return Rule(description, _texts(keys), gxe.ExpectColumnValuesToBeUnique, {})
+    return Rule(description, _texts(keys), ExpectColumnValuesToBeUnique, {})
 
 
 def in_roster(matches: Ints) -> Rule:
     """`matches` counts the roster's rows for each id. The library is slow with a set of thousands of ids."""
     description = "each class and teacher is in the classes file"
-    return Rule(description, pd.Series(matches), gxe.ExpectColumnValuesToBeBetween, {"min_value": 1})
+    return Rule(description, pd.Series(matches), ExpectColumnValuesToBeBetween, {"min_value": 1})
 
 
 def known_grades(texts: Sequence[str], bands: Bands) -> Rule:
     description = "each grade is one of the scheme's"
-    return Rule(description, _texts(texts), gxe.ExpectColumnValuesToBeInSet, {"value_set": list(bands.names)})
+    return Rule(description, _texts(texts), ExpectColumnValuesToBeInSet, {"value_set": list(bands.names)})
 
 
 def _texts(texts: Sequence[str | None]) -> "pd.Series[str]":
-    return pd.Series(texts).astype("str")
+    return pd.Series(pd.array(texts, dtype="str"))

@@ -10,7 +10,7 @@ from pathlib import Path
 from scheme.channels import CHANNELS
 from scheme.errors import InputError, Problem
 from scheme.settings import Scheme
-from scheme.terms import in_order, term_order
+from scheme.terms import TERM_NAME, in_order, term_order
 from store import limits
 from store.scheme_file import load_scheme
 from store.text import fold, nearest, squeeze
@@ -22,6 +22,8 @@ TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 DOCUMENTS = (".md", ".pdf", ".doc", ".docx", ".png", ".jpg", ".jpeg", ".toml", ".bak", ".tmp", ".lnk")
 LITTER = (".", "~$", "__macosx", "thumbs.db", "desktop.ini", "readme", "notes.txt", "_success")
 """How the names of hidden files, lock files and the like begin."""
+UNDECODED = re.compile("[\ud800-\udfff]")
+"""What an archive from a system with another encoding leaves in file names."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,8 @@ class TermFiles:
         }
 
     def unread(self) -> list[Problem]:
-        """A warning for each table or folder of the term that is left out."""
-        problems = []
+        """A warning for each table of the term, and each folder beside it, that is left out."""
+        problems = [replace(problem, fatal=False) for problem in misnamed_folders(self.workspace)]
         for entry in entries(self.workspace.data / self.term):
             kind = kind_of(entry)
             if kind not in (*OTHER_KINDS, *self.scheme.channels) and tables_in(entry):
@@ -69,9 +71,13 @@ def list_terms(workspace: Workspace) -> list[str]:
 
 
 def misnamed_folders(workspace: Workspace) -> list[Problem]:
-    """Why each folder that holds data, but is not in `list_terms`, is left out."""
+    """Why each folder that holds data is not in `list_terms`. Fatal if it only lacks a known season."""
     seasons = load_scheme(workspace).calendar.seasons
-    return [problem for folder in data_folders(workspace) for problem in _misnamed(folder.name, seasons)]
+    return [
+        replace(problem, file=workspace.relative(folder), fatal=bool(TERM_NAME.fullmatch(folder.name)))
+        for folder in data_folders(workspace)
+        for problem in _misnamed(folder.name, seasons)
+    ]
 
 
 def find_files(workspace: Workspace, term: str) -> TermFiles:
@@ -222,12 +228,8 @@ def _doubts(
     yield from (_foreign(workspace, path) for path in _files(sources[0]) if _is_foreign(path))
     first: dict[tuple[Path, str], Path] = {}
     for path in paths:
-        if re.search(
-            "[\ud800-\udfff]", workspace.relative(path)
-        ):  # as an archive from another system leaves it
-            yield Problem(
-                source, "a file's name is not valid text", "Rename it, or unpack its archive again."
-            )
+        if UNDECODED.search(workspace.relative(path)):
+            yield Problem(source, "a file's name is not valid text", "Rename it.")
         if (twin := first.setdefault((path.parent, fold(path.stem)), path)) != path:
             cause = f"{twin.name} has the same name, so its rows might count twice"
             yield Problem(workspace.relative(path), cause, "Keep one of the two.")

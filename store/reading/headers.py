@@ -84,10 +84,15 @@ def find_header(head: list[list[str]], layout: Layout, required: tuple[str, ...]
         if 0 <= place < len(head) and (place < best or most < len(required)):
             for name, found in _continued(head[best], head[place], layout, positions).items():
                 positions[name], last = found, max(last, place)
-    for place in range(last + 1, min(best + 3, len(head))):
-        if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in head[place]):  # Qualtrics
-            last = place
-    return Header(best + 1, last + 1, head[best], positions)
+    return Header(best + 1, max(last, last_header_row(head, best)) + 1, head[best], positions)
+
+
+def last_header_row(head: list[list[str]], first: int) -> int:
+    """The position of the row of import ids with which Qualtrics ends a header, or else `first`."""
+    for place, row in enumerate(head[first + 1 : first + 3], start=first + 1):
+        if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):
+            return place
+    return first
 
 
 def _continued(

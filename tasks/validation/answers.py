@@ -126,7 +126,8 @@ def _superseded(unit: Ints, rater: Hashes) -> Bools:
     if not named.any():
         return named
     codes, distinct = pd.factorize(rater)
-    return pd.Index(unit * len(distinct) + codes).duplicated(keep="last") & named
+    earlier: Bools = pd.Index(unit * len(distinct) + codes).duplicated(keep="last")
+    return earlier & named
 
 
 def _drop(ledger: Ledger, at: Ints, unit: Ints, dropped: Bools, reason: str, rule: str) -> tuple[Ints, Ints]:

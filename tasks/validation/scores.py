@@ -65,7 +65,7 @@ class Scores:
         """(len(rows), items)."""
         values = np.empty((len(rows), len(self.columns)), order="F")
         for place, (item, column) in enumerate(self.columns.items()):
-            values[:, place] = self.numbers[item][column.codes[rows]]
+            self.numbers[item].take(column.codes.take(rows), out=values[:, place], mode="clip")  # unbuffered
         return values
 
 

@@ -1,0 +1,1 @@
+"""Drafts `scheme.toml` from an office's files."""

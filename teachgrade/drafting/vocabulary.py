@@ -1,0 +1,84 @@
+"""What offices and survey tools usually call their columns and their answers."""
+
+import re
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(word.strip() for word in text.split(","))
+
+
+HEADINGS = {
+    "class_id": _words(
+        "class id, class code, class no, class number, section id, crn, 教学班号, 教学班编号, "
+        "教学班代码, "
+        "选课课号, 教学班, class, course id, course code, module code, unit code, "
+        "course no, course number, section, "
+        "课堂编号, 课程编号, 课程代码, 课程号, 班级编号, 班级"
+    ),
+    "teacher_id": _words(
+        "teacher id, instructor id, lecturer id, staff id, employee id, teacher code, teacher no, 教师工号, "
+        "教师编号, 教工号, 职工号, 教师号, 工号, teacher, instructor, lecturer"
+    ),
+    "teacher_name": _words(
+        "teacher name, instructor name, lecturer name, name, 教师姓名, 任课教师, 授课教师, 教师, 姓名"
+    ),
+    "course": _words("course, course name, course title, module, subject, title, 课程名称, 课程名, 课程"),
+    "department": _words("department, dept, school, faculty, college, 开课学院, 开课单位, 院系, 学院, 部门"),
+    "enrolled": _words("enrolled, enrolment, enrollment, class size, students, 选课人数, 学生人数, 人数"),
+    "rater_id": _words(
+        "rater id, rater, reviewer id, reviewer, evaluator id, evaluator, observer id, observer, 评价人"
+    ),
+    "answers": _words("answers, responses, respondents, number of responses, 参评人数, 评价人数"),
+    "score": _words(
+        "score, expert score, total score, total, overall, rating, mark, 专家评分, 总分, 得分, 评分, 分数"
+    ),
+}
+"""For each column that teachgrade knows, its likely headings, best first."""
+
+STUDENT_IDS = _words("student id, student number, student no, 学号")
+"""They name the rater only where students do the rating."""
+
+NOT_A_QUESTION = re.compile(
+    r"(.*[ _.-])?(id|no\.?|code|e-?mail|date|timestamp|latitude|longitude)|(recipient|location).*|duration.*|"
+    r"(start|end|recorded|completion|submit(ted)?) ?(time|date)|time taken|progress|finished|status|"
+    r"response ?(id|set)|#|row|index|age|gender|sex|year( of study)?|semester|term|week|credits?|gpa|"
+    r"(expected|final) grade|enrolled|total( score| points)?|sum|mean|average|comments?|"
+    r"序号|编号|学号|年龄|性别|年级|学期|学年|学分|总分|合计|平均分|所用时间|提交.*时间|来源.*"
+)
+
+LABELS = tuple(
+    {label: value for value, step in enumerate(_words(steps), start=1) for label in step.split("/")}
+    for steps in (
+        "Strongly disagree, Disagree/Somewhat disagree, Neutral/Neither agree nor disagree/Undecided, "
+        "Agree/Somewhat agree, Strongly agree",
+        "Strongly disagree, Disagree, Agree, Strongly agree",
+        "Strongly disagree, Disagree, Somewhat disagree/Slightly disagree, Somewhat agree/Slightly agree, "
+        "Agree, Strongly agree",
+        "Strongly disagree, Disagree, Somewhat disagree/Slightly disagree, "
+        "Neutral/Neither agree nor disagree, Somewhat agree/Slightly agree, Agree, Strongly agree",
+        "Definitely disagree, Mostly disagree, Neither agree nor disagree, Mostly agree, Definitely agree",
+        "Very dissatisfied, Dissatisfied, Neutral/Neither satisfied nor dissatisfied, "
+        "Satisfied, Very satisfied",
+        "Poor, Fair, Good, Very good, Excellent",
+        "Very poor, Poor, Fair/Average/Satisfactory, Good, Very good/Excellent",
+        "Poor, Fair, Good, Excellent",
+        "Never, Rarely/Seldom, Sometimes, Often/Usually, Always",
+        "非常不同意/很不同意/完全不同意, 不同意/不太同意/比较不同意, 一般/中立/不确定, "
+        "同意/比较同意/基本同意, 非常同意/很同意/完全同意",
+        "非常不同意/完全不同意, 不同意, 同意, 非常同意/完全同意",
+        "非常不满意/很不满意, 不满意/不太满意, 一般, 满意/比较满意, 非常满意/很满意",
+        "非常不符合/完全不符合/很不符合, 不符合/不太符合/比较不符合, 一般/不确定, "
+        "符合/比较符合/基本符合, 非常符合/完全符合",
+        "很差/非常差, 差/较差, 一般, 好/较好, 很好/非常好",
+        "不及格/不合格, 及格/合格, 中等/中, 良好/良, 优秀/优",
+        "差/较差, 中/中等/一般, 良/良好, 优/优秀",
+    )
+)
+"""The usual answer scales, from worst to best. Of two that fit the answers, the earlier is taken."""
+
+NO_OPINION = _words(
+    "don't know, do not know, no opinion, no basis, no basis for evaluation, cannot judge, unable to judge, "
+    "prefer not to say, no answer, skipped, 不知道, 不清楚, 不了解, 无法评价, (空), (跳过)"
+)
+
+SEASONS = _words("winter, spring, 春, 春季, summer, 夏, 夏季, autumn, fall, 秋, 秋季, 冬, 冬季")
