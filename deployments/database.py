@@ -8,9 +8,16 @@ import sqlite3
 from contextlib import AbstractAsyncContextManager, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from prefect.server.database.configurations import AioSqliteConfiguration
-from prefect.server.database.dependencies import provide_database_interface, set_database_config
+from prefect.server.database.dependencies import (
+    provide_database_interface,
+    set_database_config,
+    set_query_components,
+)
+from prefect.server.database.query_components import AioSqliteQueryComponents
+from prefect.server.schemas.graph import Graph
 from sqlalchemy.ext.asyncio import AsyncSession, AsyncSessionTransaction
 
 EMPTY_DATABASE = Path(__file__).with_name("empty_database.sql")
@@ -28,9 +35,21 @@ class OneWriter(AioSqliteConfiguration):
         return super().begin_transaction(session, with_for_update=True)
 
 
+class SingleEdges(AioSqliteQueryComponents):
+    """Prefect's query lists each edge of a run's graph many times, and above 500 the UI hides them all."""
+
+    async def flow_run_graph_v2(self, *args: Any, **kwargs: Any) -> Graph:
+        graph = await super().flow_run_graph_v2(*args, **kwargs)
+        for _, node in graph.nodes:
+            node.parents = list({edge.id: edge for edge in node.parents}.values())
+            node.children = list({edge.id: edge for edge in node.children}.values())
+        return graph
+
+
 def use_database(file: Path) -> None:
     """Point Prefect's server at this file, which need not exist."""
     set_database_config(OneWriter(connection_url=f"sqlite+aiosqlite:///{file}"))
+    set_query_components(SingleEdges())
 
 
 def create_if_absent(file: Path) -> None:

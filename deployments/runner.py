@@ -13,13 +13,11 @@ from prefect.runner import Runner
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
+from deployments import entrypoints
 from deployments.connection import Connection
 from deployments.environment import NEUTRAL
 from deployments.processes import stopping_promptly
 from deployments.schedule import Schedule
-from flows.backfill import backfill
-from flows.grade import grade_term
-from flows.scheduled import end_of_term
 from scheme.errors import TeachgradeError
 from scheme.version import VERSION
 from store.watch import keep_watch
@@ -34,9 +32,9 @@ class Deployments:
         # One run at a time, as the workspace has one writer.
         self._runner = Runner(query_seconds=1, prefetch_seconds=0, limit=1, pause_on_shutdown=False)
         crons = [Cron(cron, timezone=schedule.timezone) for cron in schedule.crons]
-        self._end_of_term = self._add(end_of_term, schedules=crons)
-        self._add(grade_term)
-        self._add(backfill)
+        self._end_of_term = self._add(entrypoints.end_of_term, schedules=crons)
+        self._add(entrypoints.grade_term)
+        self._add(entrypoints.backfill)
 
     def catch_up(self) -> datetime | None:
         """See that a run answers any date that was missed, and return that date."""
@@ -79,5 +77,6 @@ class Deployments:
             entrypoint_type=EntrypointType.MODULE_PATH,
             **options,
         )
+        deployment.entrypoint = f"{entrypoints.__name__}.{flow.fn.__name__}"
         deployment._parameter_openapi_schema.properties["workspace"]["enum"] = [folder]
         return self._runner.add_deployment(deployment)
