@@ -19,8 +19,9 @@ STIFFEN, EASE = 10, 3
 # Curvature only steers the step, so a sample of rows will do. The gradient and the error use every row.
 LEAST_SAMPLE, SAMPLE_PER_WEIGHT = 400, 2
 
-# Stop once two epochs together gain under one unit of χ², or under this share of the squared error.
-LEAST_GAIN = 7e-4
+# Stop once two epochs together gain under one unit of χ². From this many rows on the bar rises with their
+# square root, since a unit is then a vanishing share of the error.
+MANY_ROWS = 1000
 
 
 def levenberg_marquardt(problem: Problem, prior: Prior, start: State) -> Iterator[tuple[State, float]]:
@@ -50,7 +51,7 @@ def levenberg_marquardt(problem: Problem, prior: Prior, start: State) -> Iterato
         if strength.noise:
             strength = prior.reestimate(weights, system.determined(), forward.squared_error, rows)
         yield State(weights, strength), forward.squared_error
-        if gain + last_gain < max(strength.noise, LEAST_GAIN * forward.squared_error):
+        if gain + last_gain < (strength.noise or forward.squared_error / rows) * max(rows / MANY_ROWS, 1) ** 0.5:
             return
         last_gain = gain
 

@@ -17,7 +17,7 @@ from networks.network import Floats
 BIAS_SPREAD = 1.2
 BIAS_PRECISION = 2.0
 OUTPUT_WEIGHT_SUM = 4.0
-OUTPUT_PRECISION = 3.0
+OUTPUT_PRECISION = 6.0
 COMMON_FREEDOM = 8.0  # items of one questionnaire agree, so a unit's weights may cheaply rise together
 TYPICAL_SQUARE = 0.05  # of one unit's input weights, summed
 GUESS_WORTH = 0.5  # how many well-determined weights that guess counts for; it keeps the decay finite

@@ -76,7 +76,7 @@ def rivals(layout: Layout) -> dict[str, BaseEstimator]:
 def peers() -> dict[str, BaseEstimator]:
     """What a data scientist would try first, unfitted, by name."""
     boosting = GradientBoostingRegressor(
-        n_estimators=100, subsample=0.5, max_features=0.3, min_samples_leaf=5, random_state=0
+        n_estimators=150, subsample=0.5, max_features=0.3, min_samples_leaf=5, random_state=0
     )
     network = _QuietMLP(hidden_layer_sizes=(10,), activation="tanh", solver="lbfgs", random_state=0)
     mlp = _tuned(network, {"alpha": [0.3, 3, 10, 30, 100]})
@@ -84,7 +84,7 @@ def peers() -> dict[str, BaseEstimator]:
     return {
         "Ridge": _tuned(ridge, {"simpleimputer__add_indicator": [False, True]}),  # a gap may be telling
         "Gradient boosting": _filled(
-            _tuned(boosting, {"learning_rate": [0.015, 0.045, 0.12], "max_depth": [2, 4]})
+            _tuned(boosting, {"learning_rate": [0.01, 0.03, 0.08], "max_depth": [2, 4]})
         ),
         "MLP": _filled(StandardScaler(), TransformedTargetRegressor(mlp, transformer=StandardScaler())),
     }
