@@ -51,7 +51,7 @@ def grade_term(workspace: str, term: str, refit: bool = False, dry_run: bool = F
             return _settle(place, term, number, dry_run, *warnings)
         if not dry_run:
             progress.info("%s: publishing", term)
-            publish(place, term, write(place, revision))
+            publish(place, write(place, revision))
         show_artifacts(revision.summary)
         return Outcome(
             "dry run" if dry_run else "published", revision.summary, revision.changes, tuple(warnings)
@@ -64,5 +64,5 @@ def _settle(place: Workspace, term: str, number: int, dry_run: bool, *warnings: 
         return Outcome("unchanged", read_summary(place, term, number), warnings=warnings)
     revision = read_revision(place, term, number)
     if not dry_run:
-        publish(place, term, number)
+        publish(place, revision.summary)
     return Outcome("dry run" if dry_run else "published", revision.summary, revision.changes, warnings)

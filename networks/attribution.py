@@ -8,7 +8,6 @@ import numpy as np
 from networks.consensus import Outputs
 from networks.evidence import Reading
 from networks.model import Model, Scores
-from networks.subsystem import filled
 from scheme.arrays import Bools, Floats
 
 IMPROVEMENT = 0.1
@@ -31,7 +30,7 @@ def item_parts(model: Model, readings: Mapping[str, Reading], scores: Scores) ->
     parts = {}
     for column, (channel, subsystem) in enumerate(model.subsystems.items()):
         means, rows = readings[channel].means, readings[channel].present
-        inputs = filled(means[rows], subsystem.item_offsets)
+        inputs = subsystem.gaps.fill(means[rows])
         moves = subsystem.mapping.slopes(inputs, subsystem.typical) * (means[rows] - subsystem.typical)
         # The answered items share what the unanswered ones, filled from them, account for.
         rest = scores.outputs.values[rows, column] - model.consensus.centre[column] - np.nansum(moves, axis=1)

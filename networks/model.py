@@ -61,4 +61,4 @@ class Model(Part):
             variances.append(np.where(readings[name].present, sampling, unseen))
         slopes = self.head.slopes(completion.values, self.consensus.centre)
         variance: Floats = (slopes**2 * np.column_stack(variances)).sum(axis=1)
-        return np.sqrt(variance.clip(1e-12))
+        return np.sqrt(np.maximum(variance, 1e-12))

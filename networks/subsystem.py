@@ -9,7 +9,7 @@ from networks.evidence import Evidence, Reading
 from networks.folds import FINAL, FoldPlan, Omitted
 from networks.pooling import PooledFit, train_pooled
 from networks.stored import Linear, Mapping, Part, Vector
-from scheme.arrays import Floats
+from scheme.arrays import Floats, Ints
 from scheme.scales import shares
 from scheme.settings import ModelSettings, Questionnaire
 
@@ -17,13 +17,27 @@ FEWEST_FOR_NETWORK = 30
 STEP = 0.05
 
 
+class Gaps(Part):
+    """Fills an unanswered item from the others, each being `offset + unit × the class's level`."""
+
+    offsets: Vector
+    units: Vector
+
+    def fill(self, means: Floats) -> Floats:
+        """(n, items) for classes with at least one item. Raising any item lowers none."""
+        missing = np.isnan(means)
+        if not missing.any():
+            return means
+        level = np.nanmean((means - self.offsets) / self.units, axis=1, keepdims=True)
+        return np.where(missing, self.offsets + self.units * level, means)
+
+
 class Subsystem(Part):
     adjusted: bool
     """Whether it reads the means without rater leniency."""
     typical: Vector
     """(items,) a typical class's means."""
-    item_offsets: Vector
-    """(items,) an unanswered item is filled with its offset plus the mean of the others beyond theirs."""
+    gaps: Gaps
     rater_variance: float
     """Between the raters of one class, on the items' 0..1 scale."""
     mapping: Mapping
@@ -35,10 +49,12 @@ class Subsystem(Part):
         return float(above - below) / (2 * STEP)
 
     def outputs(self, reading: Reading) -> Outputs:
+        return self.with_noise(self.mapping.predict(self.gaps.fill(reading.means[reading.present])), reading)
+
+    def with_noise(self, predictions: Floats, reading: Reading) -> Outputs:
+        """Predictions for the classes that have the channel, laid out over all classes."""
         values = np.full(len(reading.raters), np.nan)
-        values[reading.present] = self.mapping.predict(
-            filled(reading.means[reading.present], self.item_offsets)
-        )
+        values[reading.present] = predictions
         return Outputs(values, self.gain**2 * self.rater_variance / reading.raters.clip(1))
 
 
@@ -49,14 +65,6 @@ class SubsystemFit:
     outputs: dict[Omitted, Outputs]
     """For the final model and each outer fold's: every class's output, from a network that never saw
     the expert scores of that fold, nor of the class's own."""
-
-
-def filled(means: Floats, offsets: Floats) -> Floats:
-    """(n, items) without gaps, for classes with at least one item. Raising any item lowers none."""
-    gaps = np.isnan(means)
-    if not gaps.any():
-        return means
-    return np.where(gaps, offsets + np.nanmean(means - offsets, axis=1, keepdims=True), means)
 
 
 def mean_share(form: Questionnaire, shift: float = 0) -> Linear:
@@ -70,10 +78,11 @@ def averaging_subsystem(evidence: Evidence, form: Questionnaire, adjusted: bool)
     reading = evidence.reading(adjusted).take(evidence.plain.present)
     answered = (~np.isnan(reading.means)).sum(axis=0)
     overall = np.nansum(reading.means) / max(answered.sum(), 1)
+    bottoms = shares(np.zeros(len(form.items)), form.item_scales)
     return Subsystem(
         adjusted=adjusted,
         typical=np.where(answered, np.nansum(reading.means, axis=0) / answered.clip(1), overall),
-        item_offsets=np.zeros(len(form.items)),
+        gaps=Gaps(offsets=-bottoms / (1 - bottoms), units=1 / (1 - bottoms)),  # the level is the share
         rater_variance=reading.variance @ reading.raters / max(len(reading.raters), 1),
         mapping=mean_share(form),
     )
@@ -84,10 +93,15 @@ def fit_subsystem(
 ) -> SubsystemFit:
     """Fit the channel's network on each training set of the plan, smallest first."""
     present = evidence.plain.present
-    bases = {adjusted: averaging_subsystem(evidence, form, adjusted) for adjusted in (False, True)}
-    bases = {key: base.model_copy(update={"item_offsets": base.typical}) for key, base in bases.items()}
-    inputs = {key: filled(evidence.reading(key).means[present], base.typical) for key, base in bases.items()}
     expert, fold = plan.expert[present], plan.fold[present]
+    bases, inputs = {}, {}
+    for adjusted in {channel in training.adjusted for training in plan.training.values()}:
+        base = averaging_subsystem(evidence, form, adjusted)
+        gaps = Gaps(
+            offsets=base.typical, units=np.ones(len(form.items))
+        )  # skipping a hard item gains nothing
+        bases[adjusted] = base.model_copy(update={"gaps": gaps})
+        inputs[adjusted] = gaps.fill(evidence.reading(adjusted).means[present])
 
     fits: dict[Omitted, PooledFit] = {}
     subsystems: dict[Omitted, Subsystem] = {}
@@ -105,22 +119,22 @@ def fit_subsystem(
             mapping = fits[omitted].network
         subsystems[omitted] = base.model_copy(update={"mapping": mapping})
 
-    outputs = {key: each.outputs(evidence.reading(each.adjusted)) for key, each in subsystems.items()}
-    return SubsystemFit(
-        subsystems[FINAL],
-        tuple(fits[FINAL].fit.curve) if fits else (),
-        {outer: _out_of_fold(outputs, outer, plan) for outer in plan.outer},
-    )
+    predictions = {key: each.mapping.predict(inputs[each.adjusted]) for key, each in subsystems.items()}
+    outputs = {
+        outer: subsystems[outer].with_noise(_out_of_fold(predictions, outer, fold), evidence.plain)
+        for outer in plan.outer
+    }
+    return SubsystemFit(subsystems[FINAL], tuple(fits[FINAL].fit.curve) if fits else (), outputs)
 
 
-def _out_of_fold(outputs: dict[Omitted, Outputs], outer: Omitted, plan: FoldPlan) -> Outputs:
+def _out_of_fold(predictions: dict[Omitted, Floats], outer: Omitted, fold: Ints) -> Floats:
     """Each fold's outputs are moved to the level and spread of the outer model's, over all classes.
 
     Otherwise a fold of good classes would get the lower level of a network trained on the worse rest.
     """
-    values = outputs[outer].values.copy()
-    level, spread = np.nanmean(values), np.nanstd(values)
-    for fold in range(plan.folds):
-        inner, rows = outputs[tuple(sorted({*outer, fold}))].values, plan.fold == fold
-        values[rows] = level + (inner[rows] - np.nanmean(inner)) * spread / max(np.nanstd(inner), 1e-12)
-    return Outputs(values, outputs[outer].noise)
+    values = predictions[outer].copy()
+    level, spread = values.mean(), values.std()
+    for each in np.unique(fold[fold >= 0]).tolist():
+        inner, rows = predictions[tuple(sorted({*outer, each}))], fold == each
+        values[rows] = level + (inner[rows] - inner.mean()) * spread / max(inner.std(), 1e-12)
+    return values

@@ -22,7 +22,7 @@ def show_artifacts(summary: Summary) -> None:
         "validation": ("Rows that failed each expectation", _validation(summary)),
         "funnel": (
             "What became of each channel's rows",
-            [{"channel": channel, **dict(funnel)} for channel, funnel in summary.funnels.items()],
+            _funnels(summary),
         ),
         "training-curves": ("Mean squared training error by epoch", _curves(summary)),
         "held-out-errors": (
@@ -43,6 +43,13 @@ def _validation(summary: Summary) -> Rows:
     return [{"file": kind, **dict(check)} for kind, checks in summary.validation.items() for check in checks]
 
 
+def _funnels(summary: Summary) -> Rows:
+    return [
+        {"channel": channel, "read": funnel.read, "kept": funnel.kept} | dict(funnel)
+        for channel, funnel in summary.funnels.items()
+    ]
+
+
 def _curves(summary: Summary) -> Rows:
     return [
         {"network": name, "epochs": len(curve), "first": f"{curve[0]:.5f}", "last": f"{curve[-1]:.5f}"}
@@ -54,7 +61,7 @@ def _curves(summary: Summary) -> Rows:
 
 def _sparkline(curve: Sequence[float]) -> str:
     values = np.array(curve[:: len(curve) // MOST_BARS + 1])
-    heights = (values - values.min()) / (np.ptp(values) or 1) * (len(BARS) - 1)
+    heights = values / (values.max() or 1) * (len(BARS) - 1)
     return "".join(BARS[round(height)] for height in heights)
 
 

@@ -2,18 +2,19 @@
 
 from reports.office import HISTORY_COLUMNS, office_report
 from scheme.revision import Revision
+from scheme.summary import Summary
 from store.revisions import publish_revision, read_history, write_revision
 from store.workspace import Workspace
 from tasks.stage import stage
 
 
 @stage("write revision {revision.summary.revision}")
-def write(workspace: Workspace, revision: Revision) -> int:
+def write(workspace: Workspace, revision: Revision) -> Summary:
     history = read_history(workspace, revision.summary, HISTORY_COLUMNS)
     write_revision(workspace, revision, office_report(revision, history))
-    return revision.summary.revision
+    return revision.summary
 
 
 @stage("publish")
-def publish(workspace: Workspace, term: str, number: int) -> None:
-    publish_revision(workspace, term, number)
+def publish(workspace: Workspace, written: Summary) -> None:
+    publish_revision(workspace, written.term, written.revision)

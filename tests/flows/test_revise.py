@@ -1,0 +1,138 @@
+"""A published grade moves only if its own evidence changed, or the office asks."""
+
+import pandas as pd
+import pytest
+
+from scheme.errors import InputError, TeachgradeError
+from store.revisions import latest_revision, published_revision, read_revision
+from tests.offices import TERM, copy, load, published, save, stored
+
+
+@pytest.fixture
+def workspace(graded_campus, tmp_path):
+    return copy(graded_campus.root, tmp_path / "office")
+
+
+def edit_scheme(workspace, text):
+    with workspace.scheme_file.open("a", encoding="utf-8") as file:
+        file.write(text)
+
+
+def add_late_answers(workspace, term=TERM):
+    """Ten harsh answers to class C001, by students who also rate other classes."""
+    student = load(workspace, "student", term)
+    present = student.loc[student["class_id"] == "C001", "rater_id"]
+    late = student[~student["rater_id"].isin(present)].drop_duplicates("rater_id").head(10)
+    late = late.assign(**dict.fromkeys(student.columns[2:], "1")).assign(class_id="C001", hard_to_follow="5")
+    save(workspace, "student", pd.concat([student, late]), term)
+
+
+def test_the_same_evidence_makes_no_new_revision(workspace, grade):
+    assert grade(workspace, TERM).state == "unchanged"
+    for kind in ("student", "expert", "classes"):
+        save(workspace, kind, load(workspace, kind).sample(frac=1, random_state=0))
+    edit_scheme(workspace, '[calendar]\ntimezone = "Asia/Shanghai"\n')
+    assert grade(workspace, TERM).state == grade(workspace, TERM, refit=True).state == "unchanged"
+    assert latest_revision(workspace, TERM) == 1
+
+
+def test_late_answers_move_their_own_class_and_no_other(workspace, grade):
+    first = {path.name: path.read_bytes() for path in (workspace.revisions(TERM) / "1").iterdir()}
+    add_late_answers(workspace)
+    rehearsal = grade(workspace, TERM, dry_run=True)
+    assert (rehearsal.state, latest_revision(workspace, TERM)) == ("dry run", 1)
+
+    assert grade(workspace, TERM).changes.equals(rehearsal.changes)
+    moves = stored(workspace, "changes", 2)
+    assert set(moves["class_id"]) == {"C001"}
+    assert (moves["new_score"] < moves["old_score"]).all()
+    for table in ("grades", "items", "contributions", "evidence"):
+        old, new = (stored(workspace, table, n).drop(columns="revision", errors="ignore") for n in (1, 2))
+        pd.testing.assert_frame_equal(
+            *(t.query("class_id != 'C001'").reset_index(drop=True) for t in (old, new))
+        )
+    assert (workspace.revisions(TERM) / "2" / "model.json").read_bytes() == first["model.json"]
+    assert first == {path.name: path.read_bytes() for path in (workspace.revisions(TERM) / "1").iterdir()}
+    assert grade(workspace, TERM).state == "unchanged"
+
+
+def test_a_kept_score_keeps_the_cleaning_that_it_rests_on(workspace, grade):
+    student, before = load(workspace, "student"), stored(workspace, "set_aside")
+    row = before.query("channel == 'student' and reason == 'too_high'")["row"].iloc[0] - 2
+    student.loc[row, "suitable_pace"] = "2"  # this rater is no longer a straight-liner anywhere
+    save(workspace, "student", student)
+    grade(workspace, TERM)
+    changed = student.loc[row, "class_id"]
+    old, new = (
+        t[t["class_id"] != changed].reset_index(drop=True)
+        for t in (before, stored(workspace, "set_aside", 2))
+    )
+    pd.testing.assert_frame_equal(old, new)
+
+
+def test_an_override_replaces_the_grade_and_leaves_the_score(workspace, grade):
+    before = published(workspace).set_index("class_id")
+    classes = load(workspace, "classes")
+    save(workspace, "classes", pd.concat([classes, classes.head(1).assign(class_id="new")]))
+    save(workspace, "overrides", "class_id,grade,reason\nC002,fail,Appeal 12\nnew,Good,Seen in person\n")
+    grade(workspace, TERM)
+    after = published(workspace).set_index("class_id")
+    assert after.loc["C002", ["grade", "override_reason"]].tolist() == ["Fail", "Appeal 12"]
+    assert after.loc["C002", "score"] == before.loc["C002", "score"]
+    assert after.loc["C002", "grade_probability"] < before.loc["C002", "grade_probability"]
+    assert after.loc["new", ["status", "grade"]].tolist() == ["no_answers", "Good"]
+    assert list(stored(workspace, "changes", 2)["class_id"]) == ["C002", "new"]
+
+    (workspace.data / TERM / "overrides.csv").unlink()
+    grade(workspace, TERM)
+    withdrawn = published(workspace).set_index("class_id").drop("new")
+    assert withdrawn.drop(columns="revision").equals(before.drop(columns="revision"))
+
+
+def test_a_corrected_name_is_published_and_moves_nobody(workspace, grade):
+    save(workspace, "classes", load(workspace, "classes").assign(teacher_name="教师"))
+    assert grade(workspace, TERM).changes.empty
+    assert set(published(workspace)["teacher_name"]) == {"教师"}
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        (lambda workspace: edit_scheme(workspace, "[model]\nhidden = 4\n"), r"scheme's \[model\]"),
+        (lambda workspace: save(workspace, "expert", load(workspace, "expert").iloc[5:]), "expert scores"),
+        (lambda workspace: (workspace.data / TERM / "peer.csv").unlink(), "set of channels"),
+    ],
+    ids=["scheme", "experts", "channels"],
+)
+def test_a_change_that_may_move_anyone_needs_refit(workspace, grade, change, named):
+    change(workspace)
+    with pytest.raises(InputError, match=named) as caught:
+        grade(workspace, TERM)
+    assert "--refit" in caught.value.problems[0].remedy
+    assert latest_revision(workspace, TERM) == 1
+    assert len(grade(workspace, TERM, refit=True).changes) > 10
+    assert grade(workspace, TERM).state == "unchanged"
+
+
+def test_a_change_to_an_earlier_term_waits_for_refit(workspace, grade):
+    save(workspace, "expert", load(workspace, "expert", "2024-fall").iloc[20:], "2024-fall")
+    assert grade(workspace, TERM).state == "unchanged"
+    assert grade(workspace, TERM, refit=True).state == "published"
+
+
+def test_a_complete_revision_that_was_never_published_is_published_next_time(workspace, grade):
+    first = workspace.grades_file(TERM).read_bytes()
+    add_late_answers(workspace)
+    grade(workspace, TERM)
+    workspace.grades_file(TERM).write_bytes(first)
+    grade(workspace, TERM, dry_run=True)
+    assert published_revision(workspace, TERM) == 1
+    assert grade(workspace, TERM).state == "published"
+    assert published_revision(workspace, TERM) == latest_revision(workspace, TERM) == 2
+
+
+def test_a_revision_of_a_later_format_is_not_misread(workspace):
+    summary = workspace.revisions(TERM) / "1" / "summary.json"
+    summary.write_bytes(summary.read_bytes().replace(b'"format": 1', b'"format": 2'))
+    with pytest.raises(TeachgradeError, match="upgrade"):
+        read_revision(workspace, TERM, 1)
