@@ -1,5 +1,6 @@
 """Reads `scheme.toml`, and says in plain words what is wrong with it."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from scheme.channels import CHANNELS
-from scheme.errors import InputError, Problem
+from scheme.errors import Example, InputError, Problem
 from scheme.settings import Questionnaire, Scheme, Table
 from store import limits
 from store.reading.decoding import decode
@@ -60,11 +61,16 @@ def _read(workspace: Workspace, path: Path) -> dict[str, Any]:
     if path.stat().st_size > limits.SCHEME_BYTES:
         raise InputError(Problem(file, "it is larger than 1 MiB, so it cannot be a scheme"))
     try:
-        return tomllib.loads(decode(path.read_bytes())[0])
+        text = decode(path.read_bytes())[0]
+        # Text copied from a page or typed with a Chinese input method has spaces that TOML does not allow.
+        lines = re.split(r"\r\n|\r|\n", re.sub("[\u00a0\u3000]", " ", text))
+        return tomllib.loads("\n".join(lines))
     except UnicodeError:
         problem = Problem(file, "it is not text", "Save it as plain text in UTF-8.")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        problem = Problem(file, f"it is not valid TOML: {error}", SYNTAX)
+        numbers = [int(number) for number in re.findall(r"\(at line (\d+)", str(error))]
+        examples = tuple(Example(file, None, f"line {number}", lines[number - 1]) for number in numbers[-1:])
+        problem = Problem(file, f"it is not valid TOML: {error}", SYNTAX, examples)
     raise InputError(problem)
 
 

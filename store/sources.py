@@ -189,6 +189,8 @@ def _misspelt(workspace: Workspace, present: list[Path], lacking: list[str]) -> 
         if kind := kind_of(entry):
             if kind in lacking and (foreign := next(filter(_is_foreign, _files(entry)), None)):
                 problems[kind] = _foreign(workspace, foreign)
+        elif _is_foreign(entry) and entry.is_file() and (kind := kind_of(Path(entry.stem))) in lacking:
+            problems[kind] = _foreign(workspace, entry)  # such as student.csv.gz
         elif tables_in(entry) and (kind := resembled_kind(entry)) in lacking:
             cause = f"there is no {kind} file, and this looks like it under another name"
             remedy = (
@@ -233,7 +235,11 @@ def _doubts(
         if (twin := first.setdefault((path.parent, fold(path.stem)), path)) != path:
             cause = f"{twin.name} has the same name, so its rows might count twice"
             yield Problem(workspace.relative(path), cause, "Keep one of the two.")
-    if len(paths) > limits.FILES:
+    if broken := [path for path in paths if not path.is_file()]:
+        yield Problem(
+            workspace.relative(broken[0]), "it is a broken link, or no file", "Put the file itself here."
+        )
+    elif len(paths) > limits.FILES:
         yield Problem(source, f"it holds more than {limits.FILES:,} files", "Join them into fewer files.")
     elif sum(path.stat().st_size for path in paths) > limits.BYTES:
         cause = f"it is larger than the limit of {limits.BYTES // limits.MIB:,} MiB"

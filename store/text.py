@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import lru_cache
 
-INVISIBLE = "[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+INVISIBLE = "[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
 _PLAIN_MARKS = str.maketrans("‘’“”‐‑–—−", "''\"\"-----")
 
 
+@lru_cache(maxsize=4096)
 def tidy(text: str) -> str:
     """Without invisible characters, and with single plain spaces between words only."""
     return " ".join(unicodedata.normalize("NFC", re.sub(INVISIBLE, "", text)).split())
@@ -21,6 +22,7 @@ def fold(text: str) -> str:
     return tidy(unicodedata.normalize("NFKC", text)).translate(_PLAIN_MARKS).casefold()
 
 
+@lru_cache(maxsize=4096)
 def squeeze(name: str) -> str:
     """Equal for `class_id`, `Class ID` and `ClassId`."""
     return re.sub(r"[ _.-]", "", fold(name))

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from scheme.arrays import Bools
-from scheme.errors import Problem
+from scheme.errors import InputError, Problem
 from store.reading.headers import Layout
 from store.reading.parts import MARGIN, Part
 from store.reading.raw_table import Column, RawTable
@@ -36,7 +36,12 @@ def assemble(kind: str, origin: str, parts: list[Part], layout: Layout, warnings
         headings=dict(layout.headings),
         warnings=(),
     )
-    dropped = _empty(table) | _repeated_headers(table, layout)
+    repeated, reordered = _later_headers(table, layout)
+    if reordered.any():
+        cause = "the header is repeated with its columns in another order"
+        remedy = f"Save each export as a file of its own, in a folder named {kind}."
+        raise InputError(*warnings, table.problem(reordered, cause, remedy, None, fatal=True))
+    dropped = _empty(table) | repeated
     if (asides := _totals(table, dropped) | _notes(table)).any():
         cause = "a row of totals or a note was not read"
         warnings = [*warnings, table.problem(asides, cause, "", MARGIN, fatal=False)]
@@ -73,21 +78,21 @@ def _empty(table: RawTable) -> Bools:
     return empty
 
 
-def _repeated_headers(table: RawTable, layout: Layout) -> Bools:
-    """Exports that were pasted under one another bring their headers along."""
-    others = [name for name in layout.required if name != "class_id"]
-    if all(layout.headings[name].isdecimal() for name in others):  # answers may well read 1, 2, 3
-        others = ["class_id"]
-    repeated = np.ones(len(table), dtype=bool)
-    for name in others:
-        if repeated.any():
-            repeated &= _is_heading(table.columns[name], layout.headings[name])
-    return repeated
-
-
-def _is_heading(column: Column, heading: str) -> Bools:
-    squeezed = squeeze(heading)
-    return column.where(lambda text: squeeze(text) == squeezed)
+def _later_headers(table: RawTable, layout: Layout) -> tuple[Bools, Bools]:
+    """Exports pasted under one another bring their headers: those like the first, and those in another order."""
+    names = [name for name in layout.required if name != "class_id" and not layout.headings[name].isdecimal()]
+    names = names or ["class_id"]  # answers may well read 1, 2, 3
+    headings = {squeeze(layout.headings[name]) for name in layout.required}
+    in_place, anywhere = np.zeros((2, len(table)), dtype=np.int16)
+    for name in names:
+        column = table.columns[name]
+        texts = np.array([squeeze(text) for text in column.distinct], dtype=object)
+        if (
+            known := np.array([text in headings and not text.isdecimal() for text in texts], dtype=bool)
+        ).any():
+            anywhere += known[column.codes]
+            in_place += (texts == squeeze(layout.headings[name]))[column.codes]
+    return in_place == len(names), (anywhere > in_place) & (anywhere > 1)
 
 
 def _totals(table: RawTable, dropped: Bools) -> Bools:
@@ -113,6 +118,11 @@ def _notes(table: RawTable) -> Bools:
     if table.kind not in ("classes", "overrides"):
         return np.zeros(len(table), dtype=bool)
     filled = np.sum([~column.empty for name, column in table.columns.items() if name != MARGIN], axis=0)
-    unnamed = table.columns["class_id"].matches(f"|{NOTE}")
-    notes: Bools = table.columns[MARGIN].matches(NOTE) & unnamed & (filled <= 1)
+    remark = table.columns[MARGIN].matches(NOTE) & table.columns["class_id"].matches(f"|{NOTE}")
+    units = np.zeros(len(table), dtype=bool)
+    if (
+        table.kind == "classes"
+    ):  # such as "(students)" under enrolled, or a department's name above its classes
+        units = table.columns["class_id"].empty & table.columns["teacher_id"].empty & (filled == 1)
+    notes: Bools = (remark & (filled <= 1)) | units
     return notes

@@ -30,8 +30,6 @@ def read_delimited(path: Path, encoding: str | None) -> list[Sheet]:
     if hint := EXCEL_HINT.match(text):
         text = text[hint.end() :]  # Excel hides this line, so it has no row number
     start = text[: limits.ROW_BYTES]
-    if "\0" in start:
-        raise UnicodeError("not text")
     if MARKUP.match(start):
         cause = "it is a web page or XML under a spreadsheet's name"
         raise UnreadableError(cause, "Open it in a spreadsheet and save it as .xlsx or .csv.")

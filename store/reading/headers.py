@@ -1,6 +1,7 @@
 """Finds the header: the row that names the declared columns."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,24 +37,27 @@ class Layout:
 
     def positions(self, row: list[str]) -> dict[str, list[int]]:
         """Where each column's heading stands in this row. The closest spelling wins."""
-        key = tuple(row)
-        if key not in self._seen:
-            self._seen[key] = {name: found for name in self.headings if (found := self._find(name, row))}
-        return self._seen[key]
+        found: dict[str, list[int]] = {}
+        for spell, headings in self._spellings:
+            if len(found) < len(self.headings):
+                places: dict[str, list[int]] = {}
+                for place, cell in enumerate(row):
+                    places.setdefault(spell(cell), []).append(place)
+                found = {
+                    name: places[heading] for name, heading in headings.items() if heading in places
+                } | found
+        return found
 
     @cached_property
-    def _seen(self) -> dict[tuple[str, ...], dict[str, list[int]]]:
-        """A folder's files mostly share one header."""
-        return {}
-
-    def _find(self, name: str, row: list[str]) -> list[int]:
-        heading = self.headings[name]
-        same = [place for place, cell in enumerate(row) if fold(cell) == fold(heading)]
-        if sum(fold(other) == fold(heading) for other in set(self.headings.values())) > 1:
-            return [place for place in same if tidy(row[place]) == tidy(heading)]
-        if same or not any(name in names for own in OWN_COLUMNS.values() for names in own):
-            return same
-        return [place for place, cell in enumerate(row) if squeeze(cell) == squeeze(heading)]
+    def _spellings(self) -> list[tuple[Callable[[str], str], dict[str, str]]]:
+        """From strict to loose, the headings that each way of spelling still tells apart."""
+        own = {name for required, optional in OWN_COLUMNS.values() for name in (*required, *optional)}
+        spellings: list[tuple[Callable[[str], str], dict[str, str]]] = []
+        for spell, names in ((tidy, self.headings), (fold, self.headings), (squeeze, own)):
+            alike = Counter(map(spell, set(map(tidy, self.headings.values()))))
+            spelt = {name: spell(heading) for name, heading in self.headings.items() if name in names}
+            spellings.append((spell, {name: text for name, text in spelt.items() if alike[text] == 1}))
+        return spellings
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ def find_header(head: list[list[str]], layout: Layout, required: tuple[str, ...]
     """The first row that names the most required columns, completed from the rows next to it."""
     best, most = next(place for place, row in enumerate(head) if "".join(row).strip()), 0
     for place, row in enumerate(head):
-        if (named := sum(name in layout.positions(row) for name in required)) > most:
+        if (named := len(layout.positions(row).keys() & required)) > most:
             best, most = place, named
         if most == len(required):
             break
@@ -100,14 +104,14 @@ def _continued(
 ) -> dict[str, list[int]]:
     """The headings that a neighbouring row adds. A title such as "Department, Physics" adds none."""
     taken = {place for name, places in known.items() if not name.startswith(KEEP) for place in places}
-    return {
+    added = {
         name: found
         for name, found in layout.positions(row).items()
-        if name not in known
-        and not taken.intersection(found)
-        and not layout.headings[name].isdecimal()
-        and (name in layout.required or not "".join(header[found[0] : found[0] + 1]).strip())
+        if name not in known and not taken.intersection(found) and not layout.headings[name].isdecimal()
     }
+    if added.keys() & layout.required:
+        return added
+    return {name: found for name, found in added.items() if not "".join(header[found[0] :][:1]).strip()}
 
 
 def header_problems(

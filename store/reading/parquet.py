@@ -7,7 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from store.reading.sheet import Body, Sheet, cell_text, require_size
+from store import limits
+from store.reading.sheet import Body, Sheet, UnreadableError, cell_text, require_size
 
 
 def read_parquet(path: Path) -> list[Sheet]:
@@ -19,12 +20,22 @@ def read_parquet(path: Path) -> list[Sheet]:
 def _body(path: Path, names: list[str], skip: int, wanted: Sequence[int]) -> Body:
     with pq.ParquetFile(path) as file:
         require_size(file.metadata.num_rows, len(wanted))
+        groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+        if sum(group.total_byte_size for group in groups) > limits.BYTES:
+            cause = f"it unpacks to more than the limit of {limits.BYTES // limits.MIB:,} MiB"
+            raise UnreadableError(cause, "Leave out the columns that are not needed.")
         return Body([_texts(file.read([names[position]]).column(0)) for position in wanted])
 
 
 def _texts(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
+    if pa.types.is_nested(column.type) or "binary" in str(column.type) or "extension" in str(column.type):
+        texts = [
+            value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
+            for value in column.to_pylist()
+        ]
+        return pa.chunked_array([["" if text is None else str(text) for text in texts]], pa.string())
     if not pa.types.is_floating(column.type):
         return column.cast(pa.string()).fill_null("")
     # Arrow would write a long whole number with an exponent. Its text keeps a 32-bit 4.1 as 4.1, though.

@@ -1,5 +1,6 @@
 """One kind of input as text, before any of it is believed."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +16,8 @@ from scheme.errors import Example, Problem
 from store.text import tidy
 
 EXAMPLES = 5
+FORCED_TEXT = re.compile(r'^="(.*)"$')
+"""How exports keep a spreadsheet from taking the id 007 for a number."""
 
 Blame: TypeAlias = str | Mapping[str, Bools] | None
 """The column to quote, or for each of several the rows in which it is at fault."""
@@ -33,8 +36,10 @@ class Column:
     def of(cls, cells: pa.ChunkedArray) -> Self:
         encoded = cells.dictionary_encode().combine_chunks()
         texts = encoded.dictionary
-        untidy = pc.match_substring_regex(texts, r"[^ -~]|^ | $|  ")
-        tidied = pa.array([tidy(text) for text in texts.filter(untidy).to_pylist()], pa.string())
+        untidy = pc.match_substring_regex(texts, r"[^ -~]|^ | $|  |^=")
+        tidied = pa.array(
+            [tidy(FORCED_TEXT.sub(r"\1", text)) for text in texts.filter(untidy).to_pylist()], pa.string()
+        )
         codes = encoded.indices.to_numpy().astype(np.min_scalar_type(len(texts)))
         return cls(codes, pc.replace_with_mask(texts, untidy, tidied))
 

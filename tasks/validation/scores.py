@@ -1,6 +1,7 @@
 """The columns that hold answers or scores."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -69,29 +70,49 @@ class Scores:
         return values
 
 
-def _second_headers(raw: RawTable, scores: Scores, known_class: Bools) -> Bools:
-    """(n,) rows just under a header that go on with it: words where answers belong, and no known class."""
-    header_row = np.array([source.header_row for source in raw.sources])[raw.file]
-    near = np.flatnonzero(raw.row <= header_row + 2)
-    values = scores.values(near)
-    words = np.isinf(values)
-    named = raw.named_class[near]
-    found = np.zeros(len(raw), dtype=bool)
-    found[near] = np.where(named, words.all(axis=1), ~known_class[near] & (words.mean(axis=1) >= 0.5))
-    # The row after a real answer is no header.
-    found[near[1:]] &= found[near[:-1]] | (raw.file[near[1:]] != raw.file[near[:-1]])
-    return found
-
-
 def read_rows(
     raw: RawTable, roster: Roster, scales: Mapping[str, Scale], reader: AnswerReader
 ) -> tuple[RawTable, Link, Scores]:
     """The table without the rest of its headers, and its ids and scores parsed."""
     link, scores = Link(raw, roster), Scores(raw, scales, reader)
-    if (headers := _second_headers(raw, scores, link.known)).any():
-        raw = raw.without(headers)
-        link, scores = Link(raw, roster), Scores(raw, scales, reader)
-    return raw, link, scores
+    headers = _second_headers(raw, scores, link.known)
+    if not headers.any():
+        return raw, link, scores
+    if (unsure := headers & raw.named_class).any():  # no class cell says that they are not answers
+        cause = "a row of words under the header was taken for part of it"
+        warning = raw.problem(unsure, cause, "", next(iter(scales)), fatal=False)
+        raw = replace(raw, warnings=(*raw.warnings, warning))
+    raw = raw.without(headers)
+    return raw, Link(raw, roster), Scores(raw, scales, reader)
+
+
+def _second_headers(raw: RawTable, scores: Scores, known_class: Bools) -> Bools:
+    """(n,) rows just under a header that go on with it: words where answers belong, and no known class."""
+    below = raw.row - np.array([source.header_row for source in raw.sources])[raw.file]
+    near = np.flatnonzero(below <= 2)
+    words = np.isinf(scores.values(near))
+    if len(scores.columns) > 1:
+        words |= _numbered_questions(scores, near, below > 1)[:, np.newaxis]
+    found = np.zeros(len(raw), dtype=bool)
+    found[near] = np.where(
+        raw.named_class[near], words.all(axis=1), ~known_class[near] & (words.mean(axis=1) >= 0.5)
+    )
+    # The row after a real answer is no header.
+    found[near[1:]] &= found[near[:-1]] | (raw.file[near[1:]] != raw.file[near[:-1]])
+    return found
+
+
+def _numbered_questions(scores: Scores, rows: Ints, later: Bools) -> Bools:
+    """Rows such as "1. Clear aims", "2. Good pace", which would read as the answers 1 and 2."""
+    numbers = scores.values(rows)
+    numbers = np.sort(np.where(np.isinf(numbers), np.nan, numbers))
+    found: Bools = (np.diff(numbers) != 0).all(axis=1)
+    for column in scores.columns.values():
+        if found.any():
+            found &= column.take(rows).matches(r"\d+[.)、] ?\D+")
+        if found.any():
+            found &= ~np.isin(column.codes[rows], column.codes[later])
+    return found
 
 
 def check_percentages(ledger: Ledger, scores: Scores, *, fatal: bool = False) -> None:

@@ -89,7 +89,7 @@ def form_lines(form: Form, others: Sequence[str], wording: Mapping[str, str]) ->
         lines += [guess("items on another scale."), setting("scales", scales)]
     if form.reversed:
         found = ", ".join(f"{value:.2f}" for value in form.reversed.values())
-        lines.append(guess(f"a high answer is bad, for these fall as the others rise (correlation {found})."))
+        lines.append(guess(f"a high answer is bad: these fall as the others rise (correlation {found})."))
         lines.append(setting("reversed", [names[item] for item in form.reversed]))
     else:
         lines += [guess("no item is reversed. List any where a high answer is bad."), "reversed = []"]
