@@ -19,9 +19,9 @@ STIFFEN, EASE = 10, 3
 # Curvature only steers the step, so a sample of rows will do. The gradient and the error use every row.
 LEAST_SAMPLE, SAMPLE_PER_WEIGHT = 400, 2
 
-# Stop once two epochs together gain under one unit of χ². From this many rows on the bar rises with their
-# square root, since a unit is then a vanishing share of the error.
-MANY_ROWS = 1000
+# Fitting mere noise gains a unit of χ² per well-determined weight. Stop once two epochs together gain less
+# than this share of that, or less than one unit.
+LEAST_GAIN = 0.15
 
 
 def levenberg_marquardt(problem: Problem, prior: Prior, start: State) -> Iterator[tuple[State, float]]:
@@ -48,10 +48,12 @@ def levenberg_marquardt(problem: Problem, prior: Prior, start: State) -> Iterato
                 return
 
         weights, forward, damping = trial, attempt, max(damping / EASE, LEAST_DAMPING)
+        determined = system.determined()
         if strength.noise:
-            strength = prior.reestimate(weights, system.determined(), forward.squared_error, rows)
+            strength = prior.reestimate(weights, determined, forward.squared_error, rows)
         yield State(weights, strength), forward.squared_error
-        if gain + last_gain < (strength.noise or forward.squared_error / rows) * max(rows / MANY_ROWS, 1) ** 0.5:
+        unit = strength.noise or forward.squared_error / rows
+        if gain + last_gain < unit * max(LEAST_GAIN * determined.sum(), 1):
             return
         last_gain = gain
 

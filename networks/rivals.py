@@ -82,7 +82,7 @@ def peers() -> dict[str, BaseEstimator]:
     mlp = _tuned(network, {"alpha": [0.3, 3, 10, 30, 100]})
     ridge = _filled(StandardScaler(), RidgeCV(np.logspace(-2, 5, 29)))
     return {
-        "Ridge": _tuned(ridge, {"simpleimputer__add_indicator": [False, True]}),  # a gap may be telling
+        "Ridge": _tuned(ridge, {"_imputer__add_indicator": [False, True]}),  # a gap may be telling
         "Gradient boosting": _filled(
             _tuned(boosting, {"learning_rate": [0.01, 0.03, 0.08], "max_depth": [2, 4]})
         ),
@@ -92,7 +92,7 @@ def peers() -> dict[str, BaseEstimator]:
 
 def _filled(*steps: BaseEstimator) -> Pipeline:
     """These steps, after each gap has been filled with its item's mean."""
-    return make_pipeline(SimpleImputer(keep_empty_features=True), *steps)
+    return make_pipeline(_Imputer(keep_empty_features=True), *steps)
 
 
 def _svr(kernel: str) -> GridSearchCV:
@@ -126,6 +126,18 @@ class _Folds:
         rows = np.random.default_rng(0).permutation(len(X))[: self.most_rows]
         for kept, held in KFold(self.get_n_splits()).split(rows):
             yield rows[kept], rows[held]
+
+
+class _Imputer(SimpleImputer):  # type: ignore[misc]
+    """An item that training never saw stays blank, or its jump from the filler 0 would shift predictions."""
+
+    def fit(self, X: Floats, y: Floats | None = None) -> Self:
+        self.unseen_ = np.isnan(np.asarray(X)).all(axis=0)
+        super().fit(X, y)
+        return self
+
+    def transform(self, X: Floats) -> Floats:
+        return np.asarray(super().transform(np.where(self.unseen_, np.nan, X)))
 
 
 class _QuietMLP(MLPRegressor):  # type: ignore[misc]

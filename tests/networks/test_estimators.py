@@ -1,0 +1,91 @@
+"""The scikit-learn faces of the networks."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import teachgrade
+from benchmarks.samples import ratings
+from networks.autoencoder import OPTIMISERS, Autoencoder
+from networks.classical import AHPRegressor, FuzzyRegressor, GreyRelationalRegressor, WeightedMeanRegressor
+from networks.ddae import KERNELS
+from networks.search import hidden_sizes
+from networks.training import TRAINERS
+from teachgrade import BPRegressor, DDAESVRRegressor
+
+X, Y, HELD_X, HELD_Y = ratings(rows=150, items=12, seed=0)
+
+
+@parametrize_with_checks(
+    [
+        *(BPRegressor(trainer=trainer) for trainer in TRAINERS),
+        DDAESVRRegressor(max_iter=10),
+        WeightedMeanRegressor(),
+        AHPRegressor(),
+        FuzzyRegressor(),
+        GreyRelationalRegressor(),
+    ]
+)
+def test_estimators_follow_scikit_learns_conventions(estimator, check):
+    check(estimator)
+
+
+def test_the_estimators_load_on_first_use_and_without_the_pipeline():
+    code = (
+        "import sys, teachgrade; assert 'numpy' not in sys.modules;"
+        "teachgrade.BPRegressor, teachgrade.DDAESVRRegressor;"
+        "assert not {'prefect', 'great_expectations'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+    assert not hasattr(teachgrade, "SVR")
+
+
+def test_the_units_of_inputs_and_scores_do_not_matter():
+    units = np.logspace(-3, 3, 12)
+    rescaled = BPRegressor().fit(X * units, 100 * Y).predict(HELD_X * units)
+    assert rescaled / 100 == pytest.approx(BPRegressor().fit(X, Y).predict(HELD_X), abs=1e-4)
+
+
+def test_a_searched_size_is_the_size_of_the_network():
+    model = BPRegressor(hidden="search").fit(X, Y, groups=np.arange(150) // 3)
+    assert model.hidden_ in hidden_sizes(12)
+    assert model.network_.hidden_weights.shape == (12, model.hidden_)
+
+
+def test_max_iter_counts_epochs():
+    model = BPRegressor(trainer="gd", max_iter=17).fit(X, Y)
+    assert model.n_iter_ == len(model.loss_curve_) == 17
+
+
+def test_the_autoencoders_gradients_match_finite_differences():
+    random = np.random.RandomState(0)
+    autoencoder, (noisy, clean) = Autoencoder.untrained([4, 3, 2], random), random.normal(size=(2, 10, 4))
+    for level, gradient in enumerate(autoencoder.gradients(noisy, clean)):
+
+        def error(values, level=level):
+            layers = list(autoencoder.layers)
+            layers[level] = values.reshape(layers[level].shape)
+            return np.mean((Autoencoder(layers).signals(noisy)[-1] - clean) ** 2)
+
+        expected = approx_fprime(autoencoder.layers[level].ravel(), error)
+        assert gradient.ravel() == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("depth", "optimizer", "kernel"), list(zip([2, 3, 4, 5], OPTIMISERS, KERNELS, strict=True))
+)
+def test_ddae_svr_learns_at_each_depth_with_each_optimiser_and_kernel(depth, optimizer, kernel):
+    model = DDAESVRRegressor(depth, optimizer=optimizer, kernel=kernel, max_iter=200).fit(X, Y)
+    assert len(model.autoencoder_.layers) == 2 * depth
+    assert model.reconstruction_error_ < 0.3
+    assert model.score(HELD_X, HELD_Y) > 0.6
+
+
+@pytest.mark.parametrize("setting", [{"optimizer": "lm"}, {"kernel": "cubic"}, {"depth": 0}, {"noise": -1}])
+def test_ddae_svr_names_a_bad_parameter(setting):
+    with pytest.raises(ValueError, match=next(iter(setting))):
+        DDAESVRRegressor(**setting).fit(X, Y)
