@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from networks.network import Floats
 from networks.search import search_hidden
+from networks.threads import one_blas_thread
 from networks.training import Recipe, train
 
 
@@ -47,6 +48,7 @@ class BPRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.max_iter = max_iter
         self.random_state = random_state
 
+    @one_blas_thread()  # NumPy's and SciPy's thread pools would fight, and slow a fit tenfold
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit X (n, d) to y (n,). The search holds out together the rows that share a value of `groups`."""
         inputs, targets = validate_data(self, X, y, y_numeric=True)

@@ -44,7 +44,7 @@ class Layout:
     """What the classical methods need to know about the columns of X and the scheme."""
 
     channels: Sequence[int]  # for each column, its channel's place in `weights`
-    weights: Sequence[float]  # by channel
+    weights: Sequence[float]  # by channel; all zero means equal
     bounds: Sequence[float] = (0, 0.6, 0.7, 0.8, 0.9)  # the grades' lower bounds, in any order
     ahp: Matrix | None = None  # by channel; None takes the ratios of the weights
 
@@ -56,8 +56,9 @@ class Layout:
 
 def rivals(layout: Layout) -> dict[str, BaseEstimator]:
     """The papers' methods and the `peers`, unfitted, by name."""
-    weights = item_weights(layout.weights, layout.channels)
-    matrix = implied_matrix(layout.weights) if layout.ahp is None else layout.ahp
+    by_channel = np.asarray(layout.weights) if any(layout.weights) else np.ones(len(layout.weights))
+    weights = item_weights(by_channel, layout.channels)
+    matrix = implied_matrix(by_channel) if layout.ahp is None else layout.ahp
     tree = DecisionTreeRegressor(min_samples_leaf=5, random_state=0)
     ddae = DDAESVRRegressor(max_iter=200)
     return {

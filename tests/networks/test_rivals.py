@@ -30,3 +30,9 @@ def test_ahp_uses_the_schemes_matrix():
 def test_a_matrix_for_other_channels_is_refused_at_once():
     with pytest.raises(ValueError, match="needs 2 rows"):
         Layout([0, 1], [0.5, 0.5], ahp=[[1]])
+
+
+@pytest.mark.parametrize("name", ["Weighted mean", "AHP"])
+def test_channels_that_all_weigh_nothing_count_equally(name):
+    model = rivals(Layout([0, 0, 1], [0, 0]))[name].fit(np.eye(3), [1, 0, 0])
+    assert model[-1].weights_ == pytest.approx([0.25, 0.25, 0.5])
