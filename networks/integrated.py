@@ -35,7 +35,7 @@ def fit_integrated(fits: dict[str, SubsystemFit], plan: FoldPlan, scheme: Scheme
         consensus = fit_consensus(outputs, np.where(rows, plan.expert, np.nan), shrink=True)
         completion = consensus.complete(outputs)
         X, y = completion.values[rows], plan.expert[rows]
-        head = train_pooled(X, y, consensus.weights, scheme.model, plan.fold[rows])
+        head = train_pooled(X, y, consensus.centre, consensus.weights, scheme.model, plan.fold[rows])
         held_out[tested] = head.network.predict(completion.values[tested]).clip(0, 1)
         doubt[tested] = completion.doubt[tested]
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
+from networks.extremes import NetworkWithExtreme
 from networks.network import Network
 from scheme.arrays import Floats
 
@@ -32,14 +33,20 @@ class Linear(Part):
         return np.broadcast_to(self.coefficients, X.shape)
 
 
-def _load(stored: Any) -> Network | Linear:
+AnyMapping = Network | NetworkWithExtreme | Linear
+
+
+def _load(stored: AnyMapping | dict[str, Any]) -> AnyMapping:
     if not isinstance(stored, dict):
-        return stored  # type: ignore[no-any-return]
-    return Linear(**stored) if "coefficients" in stored else Network.from_json(stored)
+        return stored
+    if "coefficients" in stored:
+        return Linear(**stored)
+    return NetworkWithExtreme.from_json(stored) if "extreme" in stored else Network.from_json(stored)
 
 
-def _dump(mapping: Network | Linear) -> dict[str, Any]:
+def _dump(mapping: AnyMapping) -> dict[str, Any]:
     return mapping.model_dump() if isinstance(mapping, Linear) else mapping.to_json()
 
 
-Mapping = Annotated[Network | Linear, PlainValidator(_load), PlainSerializer(_dump)]
+Mapping = Annotated[AnyMapping, PlainValidator(_load), PlainSerializer(_dump)]
+"""Whatever takes a row of inputs to a score, and can give the slopes on the way from a reference."""

@@ -115,7 +115,7 @@ def fit_subsystem(
             # A fit that omits all that this one does has seen nothing forbidden, so it may be the start.
             start = next((fits[key] for key in reversed(fits) if set(key) > set(omitted)), None)
             folds = fold[rows] if omitted in plan.outer else None
-            fits[omitted] = train_pooled(X, y, np.ones(X.shape[1]), settings, folds, start)
+            fits[omitted] = train_pooled(X, y, base.typical, np.ones(X.shape[1]), settings, folds, start)
             mapping = fits[omitted].network
         subsystems[omitted] = base.model_copy(update={"mapping": mapping})
 

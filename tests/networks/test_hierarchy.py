@@ -37,9 +37,20 @@ def learned(lessons, scheme):
     return learn(lessons, scheme)
 
 
-@pytest.fixture(scope="module", params=["network", "weights"])
-def model(request, learned, lessons, scheme):
-    return learned.model if request.param == "network" else learn(lessons, insisting(scheme, "weights")).model
+@pytest.fixture(scope="module")
+def exacting(lessons, scheme):
+    """What is learnt from experts who score a class by its worst item in the students' eyes."""
+    means = lessons.evidence["student"].adjusted.means
+    worst = np.fmin.reduce(means - np.nanmean(means, axis=0), axis=1)
+    scores = 0.8 + 0.4 * worst + np.random.default_rng(0).normal(0, 0.02, len(worst))
+    return learn(with_experts(lessons, np.where(lessons.labelled, scores, np.nan)), scheme)
+
+
+@pytest.fixture(scope="module", params=["network", "extreme", "weights"])
+def model(request, learned, exacting, lessons, scheme):
+    if request.param == "weights":
+        return learn(lessons, insisting(scheme, "weights")).model
+    return learned.model if request.param == "network" else exacting.model
 
 
 def insisting(scheme, method, **settings):
@@ -71,6 +82,11 @@ def test_nine_networks_beat_the_weights_which_beat_guessing(learned):
     assert sum(each.classes for each in learned.training.held_out.by_class_size.values()) == len(
         learned.held_out
     )
+
+
+def test_experts_who_mind_the_weakest_side_give_the_network_that_input(exacting):
+    assert exacting.model.subsystems["student"].mapping.extreme.lowest
+    assert exacting.training.held_out.overall.errors["network"].rmse < 0.027
 
 
 @given(st.integers(0, 2**32), st.integers(0, 7), st.floats(0, 1))
