@@ -31,6 +31,8 @@ class Campus:
     """The standard deviation of an expert's error, in points of 100."""
     leniency: float = 1.0
     """A multiple of each form's spread of leniency."""
+    bias: float = 1.0
+    """A multiple of what each form's raters get wrong together, which no method can take out."""
     nested: bool = False
     """Every rater stays within one department."""
     rater_ids: bool = True
@@ -41,6 +43,8 @@ class Campus:
     """Points added to every answer before it is cut off at 5."""
     weakest_link: float = 0.0
     """From 0, where true quality is the mean of the facets, to 1, where it is the worst of them."""
+    facet_spread: float = 0.45
+    """How far a class's facets differ, where classes differ by about 1."""
     visitors: tuple[int, int] = (1, 3)
     """The fewest and most colleagues, or supervisors, who visit a class that is visited at all."""
     gaps: float = 1.0

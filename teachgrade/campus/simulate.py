@@ -86,7 +86,7 @@ class _University:
         campus, random = self.campus, self.random
         teacher = random.integers(len(self.teachers.ids), size=campus.classes)
         facets = (self.talent[teacher] + random.normal(0, 0.5, campus.classes))[:, None]
-        facets = facets + random.normal(0, 0.45, (campus.classes, len(FACETS)))
+        facets = facets + random.normal(0, campus.facet_spread, (campus.classes, len(FACETS)))
         overall = (1 - campus.weakest_link) * facets.mean(1) + campus.weakest_link * facets.min(1)
         quality = 1 / (1 + np.exp(-(1.45 + 0.55 * overall)))
         expert = np.clip(
@@ -156,7 +156,7 @@ class _University:
         impression = (
             form.level
             + campus.ceiling
-            + random.normal(0, form.bias, len(facets))[taught]
+            + random.normal(0, campus.bias * form.bias, len(facets))[taught]
             + campus.leniency * form.leniency * pool.leniency[rater]
             + random.normal(0, 0.25, len(taught))
         )
