@@ -1,0 +1,66 @@
+"""A score as a sum of parts that still add up once they are rounded for print."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from scheme.channels import CHANNELS
+from scheme.grades import DECIMALS
+
+STEPS = 10**DECIMALS
+MOST_LISTED = 7
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: Literal["typical", "channel", "pooled", "limit"]
+    title: str
+    part: float
+    channels: tuple[str, ...]
+    indicators: dict[str, float]
+    """Of a single channel that may be shown. They add up to `part`."""
+
+    @property
+    def listed(self) -> list[tuple[str, float]]:
+        """The indicators as printed: of a long form the largest, and the rest as one line."""
+        pairs = list(self.indicators.items())
+        if len(pairs) <= MOST_LISTED:
+            return pairs if len(pairs) > 1 else []
+        pairs.sort(key=lambda pair: -abs(pair[1]))
+        largest, rest = pairs[: MOST_LISTED - 2], pairs[MOST_LISTED - 2 :]
+        return [*largest, (f"{len(rest)} others", round(sum(part for _, part in rest), DECIMALS))]
+
+
+def score_parts(
+    score: float, typical: float, channels: Mapping[str, Mapping[str, float]], pool: Collection[str]
+) -> tuple[Part, ...]:
+    """`channels` has each indicator's exact part, and those in `pool` are given as one sum."""
+    groups: list[tuple[str, ...]] = [(name,) for name in channels if name not in pool]
+    if pool:
+        groups.append(tuple(name for name in channels if name in pool))
+    sums = [sum(sum(channels[name].values()) for name in group) for group in groups]
+    start, beyond = round(typical * STEPS), score - typical - sum(sums)
+    limit = round(beyond * STEPS) if abs(beyond) * STEPS > 1 else 0
+
+    parts = [Part("typical", "A typical class", start / STEPS, (), {})]
+    for group, steps in zip(groups, apportion(sums, round(score * STEPS) - start - limit), strict=True):
+        if len(group) > 1:
+            parts.append(Part("pooled", "Several kinds of ratings, as one sum", steps / STEPS, group, {}))
+            continue
+        exact = {} if group[0] in pool else channels[group[0]]
+        shares = apportion(list(exact.values()), steps)
+        indicators = {name: share / STEPS for name, share in zip(exact, shares, strict=True)}
+        parts.append(Part("channel", CHANNELS[group[0]].title, steps / STEPS, group, indicators))
+    if limit:
+        parts.append(Part("limit", "Keeping the score between 0 and 1", limit / STEPS, (), {}))
+    return tuple(parts)
+
+
+def apportion(values: Sequence[float], total: int) -> list[int]:
+    """The values in whole steps that add up to `total`. Those that rounding moved furthest give way."""
+    steps = [round(value * STEPS) for value in values]
+    while steps and (gap := total - sum(steps)):
+        way = 1 if gap > 0 else -1
+        shortfalls = [way * (value * STEPS - step) for value, step in zip(values, steps, strict=True)]
+        steps[shortfalls.index(max(shortfalls))] += way
+    return steps

@@ -1,0 +1,85 @@
+"""The export folder. A list of what was written there tells the product's files from everyone else's."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from scheme.errors import InputError, Problem
+from store.workspace import Workspace
+
+LIST = ".teachgrade-export"
+"""A line for each file: its SHA-256, two spaces and its path."""
+DRAFT = ".teachgrade-draft"
+MOST_NAMED = 5
+
+
+def write_export(workspace: Workspace, folder: Path, files: Mapping[str, Callable[[], bytes]]) -> None:
+    """Replace the folder's earlier export, if any. `files` makes the content of each relative path.
+
+    The old files go first, and each new one is listed before it appears. So an export that is cut short
+    leaves nothing stale, and nothing that the next would take for someone else's.
+    """
+    for place in {folder, *((folder / name).parent for name in files)}:
+        _check_place(workspace, place)
+    earlier = _read_list(folder)
+    present = [folder / name for name in sorted({*earlier, *files}) if os.path.lexists(folder / name)]
+    _check_ours(present, set(earlier.values()))
+
+    folder.mkdir(mode=0o770, parents=True, exist_ok=True)  # not for every user of the machine
+    for path in (*present, folder / LIST, folder / DRAFT):
+        path.unlink(missing_ok=True)
+    with (folder / LIST).open("x", encoding="utf-8") as listing:
+        for name, make in files.items():
+            content = make()
+            print(f"{hashlib.sha256(content).hexdigest()}  {name}", file=listing, flush=True)
+            (folder / DRAFT).write_bytes(content)
+            (folder / name).parent.mkdir(mode=0o770, exist_ok=True)
+            (folder / DRAFT).replace(folder / name)
+
+
+def _check_place(workspace: Workspace, place: Path) -> None:
+    lineage = [place.resolve(), *place.resolve().parents]
+    for kept in (workspace.data, workspace.results):
+        # `samefile` also sees through another letter case, where the disk ignores it.
+        if kept.resolve() in lineage or any(_same(kept, path) for path in lineage):
+            cause = f"{place} is in the workspace's {kept.name} folder, where export never writes"
+            raise InputError(Problem("", cause, "Name another folder."))
+    if file := next((path for path in lineage if path.is_file()), None):
+        raise InputError(
+            Problem("", f"{file} is a file, where export needs a folder", "Name another folder.")
+        )
+
+
+def _same(one: Path, other: Path) -> bool:
+    return one.exists() and other.exists() and one.samefile(other)
+
+
+def _read_list(folder: Path) -> dict[str, str]:
+    """The hash of each file of the earlier export. A line that points out of the folder is not believed."""
+    if not (folder / LIST).is_file():
+        return {}
+    lines = (folder / LIST).read_text(encoding="utf-8", errors="replace").splitlines()
+    entries = {name: digest for digest, _, name in (line.partition("  ") for line in lines) if name}
+    return {
+        name: digest
+        for name, digest in entries.items()
+        if not Path(name).anchor and ".." not in Path(name).parts
+    }
+
+
+def _check_ours(paths: Iterable[Path], digests: set[str]) -> None:
+    """A file is export's only while it holds what export wrote: a workbook with someone's notes is theirs."""
+    others = [
+        str(path)
+        for path in paths
+        if path.is_symlink()
+        or not path.is_file()
+        or hashlib.sha256(path.read_bytes()).hexdigest() not in digests
+    ]
+    if others:
+        more = f" and {len(others) - MOST_NAMED:,} more" if len(others) > MOST_NAMED else ""
+        cause = f"export would replace what it did not write, or what was changed since: {', '.join(others[:MOST_NAMED])}{more}"
+        raise InputError(
+            Problem("", cause, "Nothing was touched. Move or delete these, or name another folder.")
+        )
