@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
+from pydantic import HttpUrl, ValidationError
 
 from deployments.launch import OwnServer, read_password
 from scheme.errors import InputError, Problem, TeachgradeError
@@ -107,10 +107,11 @@ def connect(workspace: Workspace, prefect_url: str | None, port: int | None) -> 
 
 
 def _checked(url: str) -> str:
-    parts = urlsplit(url)
-    if "@" in parts.netloc:
+    if "@" in url:
         remedy = "Other users can read a command line. Put it in TEACHGRADE_PREFECT_AUTH."
         raise InputError(Problem("", "--prefect-url must not hold a password", remedy))
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise InputError(Problem("", "--prefect-url is an address such as https://prefect.example.edu/api"))
-    return url.rstrip("/")
+    try:
+        return str(HttpUrl(url)).rstrip("/")
+    except ValidationError:
+        cause = "--prefect-url is an address such as https://prefect.example.edu/api"
+        raise InputError(Problem("", cause)) from None

@@ -56,6 +56,7 @@ def create_if_absent(file: Path) -> None:
     """Skip the migrations that build an empty database, which take longer than grading a term.
 
     The script records which of them it stands for, so a later Prefect still applies its newer ones.
+    Prefect's ORM is no substitute: it lacks tables and indexes that the migrations make.
     """
     with closing(sqlite3.connect(file)) as database:
         if not database.execute("SELECT 1 FROM sqlite_master").fetchone():

@@ -19,7 +19,8 @@ else:
     OWN_GROUP = {"start_new_session": True}
     STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
-GRACE_SECONDS = 4
+GRACE_SECONDS = 6
+"""Prefect's runner looks only every three seconds whether a run's process has ended."""
 
 
 @contextmanager

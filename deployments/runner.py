@@ -37,16 +37,16 @@ class Deployments:
         self._add(entrypoints.backfill)
 
     def catch_up(self) -> datetime | None:
-        """See that a run answers any date that was missed, and return that date."""
-        missed, now = self._schedule.missed_date(self._workspace), datetime.now(UTC)
-        if not missed:
-            return None
+        """Ask for one run in answer to all the dates that were missed, and return the first of them."""
+        now = datetime.now(UTC)
         with get_client(sync_client=True) as client:
+            # The scheduler has queued some of them, with the folder that the workspace then had.
+            for overdue in client.get_scheduled_flow_runs_for_deployments([self._end_of_term], now):
+                client.delete_flow_run(overdue.id)
             deployment = client.read_deployment(self._end_of_term)
             if deployment.paused or not any(each.active for each in deployment.schedules):
-                keep_watch(self._workspace, now)  # somebody switched it off in the UI
-                return None
-            if not client.get_scheduled_flow_runs_for_deployments([self._end_of_term], now):
+                keep_watch(self._workspace, now)  # it is switched off
+            if missed := self._schedule.missed_date(self._workspace):
                 client.create_flow_run_from_deployment(self._end_of_term, name="end of term")
         return missed
 

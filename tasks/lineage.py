@@ -21,6 +21,8 @@ def note_result(result: object, task_run: UUID) -> None:
     """The task run made this value, and those of its fields that have not been seen before."""
     for value in [*_members(result), *getattr(result, "__dict__", {}).values()]:
         _first_maker(value, task_run)
+    if id(result) in _makers:  # a value that it only passed on leads through it too
+        _makers[id(result)] = task_run
 
 
 def _members(value: object) -> Iterator[object]:

@@ -1,0 +1,143 @@
+"""Stages and flows of the tests' own, against a real server."""
+
+import errno
+from dataclasses import dataclass
+
+import httpx
+import pytest
+from prefect import get_client, runtime
+from prefect.states import Running
+
+from deployments.leftovers import close_leftovers
+from flows.pipeline import pipeline
+from scheme.errors import Example, InputError, Problem
+from tasks.records import send_records
+from tasks.stage import stage
+from tests.running import eventually, files_holding, flow_runs, recorded
+
+CELL = "CELL-4417"
+ERRORS = {
+    "input": InputError(
+        Problem("peer.csv", "q1 is off its scale", CELL, (Example("peer.csv", 2, "q1", CELL),))
+    ),
+    "unexpected": ValueError(f"could not convert {CELL}"),
+    "timeout": TimeoutError(CELL),
+    "disk": OSError(errno.ENOSPC, CELL),
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    channel: str
+
+
+@stage("fail")
+def fail(kind):
+    raise ERRORS[kind]
+
+
+@stage("{name}")
+def derive(name, *sources):
+    return Table("student")
+
+
+@pipeline("failing", "{kind} {submitted}")
+def failing(kind, submitted):
+    return fail.submit(kind).result() if submitted else fail(kind)
+
+
+@pipeline("surviving", "surviving")
+def surviving():
+    try:
+        return failing("input", False)
+    except InputError as error:
+        return error.problems
+
+
+@pipeline("diamond", "diamond")
+def diamond(workspace):
+    top = derive("top")
+    derive("apart", top.channel)
+    sides = [derive("left", top), derive.submit("right", top).result()]
+    derive("bottom", *sides)
+    return runtime.flow_run.id
+
+
+@pytest.mark.parametrize(
+    ("kind", "submitted", "line"),
+    [
+        ("input", False, "peer.csv: q1 is off its scale"),
+        ("input", True, "peer.csv: q1 is off its scale"),
+        ("unexpected", True, "Unexpected ValueError in deployments/test_session.py, line"),
+        ("timeout", False, "Unexpected TimeoutError"),
+        ("disk", False, "No space left on device"),
+    ],
+)
+def test_the_caller_gets_the_very_error_and_prefect_one_line_without_values(
+    prefect_session, capfd, kind, submitted, line
+):
+    with pytest.raises(type(ERRORS[kind])) as raised:
+        prefect_session.run(failing, kind, submitted)
+    assert raised.value is ERRORS[kind]
+
+    send_records()
+    home = prefect_session.connection.home
+    _, state, message = flow_runs(home)[-1]
+    assert (state, message[: len(line)]) == ("FAILED", line)
+    eventually(lambda: recorded(home, "SELECT 1 FROM task_run_state WHERE message = ?", message))
+    assert files_holding(home, CELL) == []
+    assert recorded(home, "SELECT message FROM log WHERE message LIKE '%' || char(10) || '%'") == []
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_flow_can_catch_its_subflow_s_refusal(prefect_session):
+    assert prefect_session.run(surviving) == ERRORS["input"].problems
+
+
+def test_outside_a_flow_a_stage_is_a_plain_function():
+    assert derive("top") == derive.fn("top") == Table("student")
+    for call in (fail, fail.fn):
+        with pytest.raises(InputError):
+            call("input")
+
+
+def test_the_graph_has_each_true_edge_once_and_none_for_a_shared_string(prefect_session):
+    run = prefect_session.run(diamond, "anywhere")
+
+    def parents():
+        with get_client(sync_client=True) as client:
+            nodes = dict(client.request("GET", f"/flow_runs/{run}/graph-v2").json()["nodes"])
+        return {
+            node["label"]: sorted(nodes[parent["id"]]["label"] for parent in node["parents"])
+            for node in nodes.values()
+        }
+
+    eventually(lambda: "bottom" in parents())
+    assert parents() == {
+        "top": [],
+        "apart": [],
+        "left": ["top"],
+        "right": ["top"],
+        "bottom": ["left", "right"],
+    }
+
+
+def test_even_a_command_s_server_wants_the_password_and_allows_no_other_origin(prefect_session):
+    url = prefect_session.connection.url
+    prefect_session.wait_until_ready()
+    assert url.startswith("http://127.0.0.1:")
+    assert httpx.post(f"{url}/flow_runs/filter").status_code == 401
+    asking = {"Origin": "https://example.org", "Access-Control-Request-Method": "POST"}
+    assert "access-control-allow-origin" not in httpx.options(f"{url}/flows/filter", headers=asking).headers
+
+
+def test_on_a_shared_server_only_this_workspace_s_leftovers_are_closed(prefect_session, tmp_path):
+    prefect_session.wait_until_ready()
+    with get_client(sync_client=True) as client:
+        runs = [
+            client.create_flow_run(diamond, parameters={"workspace": str(tmp_path / name)}, state=Running())
+            for name in ("ours", "theirs")
+        ]
+        close_leftovers(tmp_path / "ours", serving=False)
+        assert [client.read_flow_run(run.id).state_name for run in runs] == ["Crashed", "Running"]
+        client.delete_flow_run(runs[1].id)

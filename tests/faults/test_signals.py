@@ -1,0 +1,83 @@
+"""Commands and `serve`, stopped in the middle of their work."""
+
+import signal
+import socket
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from store.locks import writing
+from store.revisions import latest_revision, published_revision, published_terms
+from store.watch import keep_watch, watched_until
+from tests.running import (
+    TERM,
+    Command,
+    eventually,
+    flow_runs,
+    serving,
+    small_workspace,
+    teachgrade,
+    unfinished,
+)
+
+pytestmark = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
+
+
+def is_running(workspace, name):
+    home = workspace.private("prefect")
+    return (home / "prefect.db-wal").exists() and (name, "RUNNING", None) in flow_runs(home)
+
+
+def test_no_signal_leaves_a_server_or_a_running_run_and_two_commands_then_publish_once(tmp_path):
+    workspace = small_workspace(tmp_path)
+    home = workspace.private("prefect")
+
+    with Command(workspace, "run", TERM) as interrupted:
+        interrupted.read_until("reading")
+        interrupted.signal(signal.SIGINT, whole_group=True)
+        assert interrupted.finish() == 130
+    assert [state for _, state, _ in flow_runs(home)] == ["CRASHED"]
+    assert unfinished(home) == []
+
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        with writing(workspace), Command(workspace, "run", TERM) as stopped:  # the lock holds it in its flow
+            eventually(lambda: is_running(workspace, TERM))
+            stopped.signal(number)
+            assert stopped.finish() != 0
+        assert stopped.children
+    assert [state for _, state, _ in flow_runs(home)] == ["CRASHED", "CRASHED", "RUNNING"]
+
+    with Command(workspace, "run", TERM) as one, Command(workspace, "backfill") as other:
+        assert (one.finish(), other.finish()) == (0, 0)
+    assert "Waiting for another teachgrade command" in one.output + other.output
+    assert published_revision(workspace, TERM) == latest_revision(workspace, TERM) == 1
+    assert unfinished(home) == []
+
+
+def test_a_missed_date_is_caught_up_even_if_serve_is_stopped_in_the_first_attempt(tmp_path):
+    workspace = small_workspace(tmp_path)
+    home, last_year = workspace.private("prefect"), datetime.now(UTC) - timedelta(days=365)
+    keep_watch(workspace, last_year)
+
+    with writing(workspace), serving(workspace) as serve:
+        eventually(lambda: is_running(workspace, TERM))
+        serve.signal(signal.SIGINT, whole_group=True)
+        assert serve.finish() in (0, 130)  # the latter if a busy machine made it give up waiting
+    assert published_terms(workspace) == []
+
+    with serving(workspace) as serve:
+        assert "Catching up" in serve.output
+        eventually(lambda: ("end of term", "COMPLETED", None) in flow_runs(home))
+        eventually(lambda: not unfinished(home))
+        serve.signal(signal.SIGKILL)
+        serve.finish()
+    assert published_terms(workspace) == [TERM]
+    assert watched_until(workspace) > last_year
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        status, output = teachgrade(small_workspace(tmp_path), "serve", "--port", str(port))
+    assert status == 1
+    assert f"port {port} cannot be used" in output
