@@ -115,7 +115,7 @@ def _keys(table: Location) -> list[str]:
 
 
 def _problem(file: str, fault: ErrorDetails) -> Problem:
-    location = [str(part) for part in fault["loc"] if isinstance(part, str)]
+    location = [str(part) for part in fault["loc"] if isinstance(part, str) and part != "[key]"]
     depth = min(2 if location[:1] == ["channels"] else 1, len(location) - 1)
     table, key = location[:depth], "".join(location[depth : depth + 1])
     place = f"[{'.'.join(table)}] {key}" if table else key

@@ -24,7 +24,7 @@ FOOTER_ROWS = 8
 
 
 def assemble(kind: str, origin: str, parts: list[Part], layout: Layout, warnings: list[Problem]) -> RawTable:
-    names = [name for name in (*layout.headings, MARGIN) if any(name in part.columns for part in parts)]
+    names = [name for name in layout.headings if any(name in part.columns for part in parts)]
     table = RawTable(
         kind=kind,
         origin=origin,
@@ -32,7 +32,7 @@ def assemble(kind: str, origin: str, parts: list[Part], layout: Layout, warnings
         file=np.repeat(np.arange(len(parts)), [len(part) for part in parts]),
         row=np.concatenate([part.first_row + np.arange(len(part)) for part in parts]),
         overlong=_marked(parts, [part.overlong for part in parts]),
-        columns={name: _joined(parts, name) for name in names},
+        columns=_columns(parts, names),
         headings=dict(layout.headings),
         warnings=(),
     )
@@ -42,7 +42,8 @@ def assemble(kind: str, origin: str, parts: list[Part], layout: Layout, warnings
         remedy = f"Save each export as a file of its own, in a folder named {kind}."
         raise InputError(*warnings, table.problem(reordered, cause, remedy, None, fatal=True))
     dropped = _empty(table) | repeated
-    if (asides := _totals(table, dropped) | _notes(table)).any():
+    asides = (_totals(table, dropped) | _notes(table)) & (kind != "overrides")  # no decision is passed over
+    if asides.any():
         cause = "a row of totals or a note was not read"
         warnings = [*warnings, table.problem(asides, cause, "", MARGIN, fatal=False)]
     dropped |= asides
@@ -50,7 +51,7 @@ def assemble(kind: str, origin: str, parts: list[Part], layout: Layout, warnings
         cause = "a row has fewer cells than the header, and its last ones are read as blank"
         remedy = "Check that no cell is missing from its middle, and that the file is complete."
         warnings = [*warnings, table.problem(short, cause, remedy, None, fatal=False)]
-    columns = {name: table.columns[name] for name in names if name != MARGIN}
+    columns = {name: table.columns[name] for name in names}
     return replace(table, columns=columns, warnings=tuple(warnings)).without(dropped)
 
 
@@ -60,6 +61,13 @@ def _marked(parts: list[Part], positions: list[list[int]]) -> Bools:
     rows = np.zeros(starts[-1], dtype=bool)
     rows[[start + at for start, marks in zip(starts, positions, strict=False) for at in marks]] = True
     return rows
+
+
+def _columns(parts: list[Part], names: list[str]) -> dict[str, Column]:
+    """The first column is mostly one of the others as well, and is then encoded only once."""
+    columns = {name: _joined(parts, name) for name in names}
+    same = (name for name in names if all(part.columns.get(name) is part.columns[MARGIN] for part in parts))
+    return columns | {MARGIN: columns[twin] if (twin := next(same, None)) else _joined(parts, MARGIN)}
 
 
 def _joined(parts: list[Part], name: str) -> Column:
@@ -79,7 +87,7 @@ def _empty(table: RawTable) -> Bools:
 
 
 def _later_headers(table: RawTable, layout: Layout) -> tuple[Bools, Bools]:
-    """Exports pasted under one another bring their headers: those like the first, and those in another order."""
+    """The headers of exports pasted below: those like the first, and those in another order."""
     names = [name for name in layout.required if name != "class_id" and not layout.headings[name].isdecimal()]
     names = names or ["class_id"]  # answers may well read 1, 2, 3
     headings = {squeeze(layout.headings[name]) for name in layout.required}
@@ -115,14 +123,11 @@ def _totals(table: RawTable, dropped: Bools) -> Bools:
 
 def _notes(table: RawTable) -> Bools:
     """Rows that hold nothing but a remark. Among answers they count as blank, so they need no rule there."""
-    if table.kind not in ("classes", "overrides"):
+    if table.kind != "classes":
         return np.zeros(len(table), dtype=bool)
     filled = np.sum([~column.empty for name, column in table.columns.items() if name != MARGIN], axis=0)
     remark = table.columns[MARGIN].matches(NOTE) & table.columns["class_id"].matches(f"|{NOTE}")
-    units = np.zeros(len(table), dtype=bool)
-    if (
-        table.kind == "classes"
-    ):  # such as "(students)" under enrolled, or a department's name above its classes
-        units = table.columns["class_id"].empty & table.columns["teacher_id"].empty & (filled == 1)
-    notes: Bools = (remark & (filled <= 1)) | units
+    # Such as "(students)" under enrolled, or a department's name above its classes.
+    caption = table.columns["class_id"].empty & table.columns["teacher_id"].empty & (filled == 1)
+    notes: Bools = (remark & (filled <= 1)) | caption
     return notes

@@ -82,11 +82,12 @@ def _parse(
         return "skip" if len(ragged) <= limits.RAGGED_ROWS else "error"
 
     names = [str(position) for position in range(width)]
+    block = min(len(data) + 1, limits.ROW_BYTES)
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
             # Rows are numbered only on one thread.
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=limits.ROW_BYTES),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
             arrow_csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,

@@ -18,6 +18,10 @@ from store.reading.sheet import Sheet, UnreadableError
 from store.reading.workbooks import read_workbook
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+DAMAGE = (
+    *(CalamineError, pa.ArrowException, csv.Error, ExpatError, OSError),
+    *(BadZipFile, zlib.error, EOFError, RuntimeError),  # what zipfile raises
+)
 DAMAGED = (
     "it is damaged, or not in the format that its name says",
     "Open it in a spreadsheet and save it again as .xlsx or .csv, or export it again.",
@@ -58,7 +62,7 @@ def noting(problems: list[Problem], file: str) -> Iterator[None]:
     except PermissionError:
         remedy = "Close it in other programs, and check that you may read it."
         problems.append(Problem(file, "it cannot be opened", remedy))
-    except (CalamineError, BadZipFile, zlib.error, ExpatError, pa.ArrowException, csv.Error, OSError):
+    except DAMAGE:
         problems.append(Problem(file, *DAMAGED))
     except BaseException as error:
         if type(error).__name__ != "PanicException":  # how calamine meets some damage; it cannot be imported

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from scheme.errors import Problem
 from scheme.settings import OWN_COLUMNS, Questionnaire, Scheme
@@ -37,6 +37,14 @@ class Layout:
 
     def positions(self, row: list[str]) -> dict[str, list[int]]:
         """Where each column's heading stands in this row. The closest spelling wins."""
+        return self._remembered(tuple(row))
+
+    @cached_property
+    def _remembered(self) -> Callable[[tuple[str, ...]], dict[str, list[int]]]:
+        """A folder's files mostly share one header."""
+        return lru_cache(maxsize=16)(self._positions)
+
+    def _positions(self, row: tuple[str, ...]) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
         for spell, headings in self._spellings:
             if len(found) < len(self.headings):
@@ -126,7 +134,11 @@ def header_problems(
         if len(header.positions.get(name, ())) > 1:
             cause = f"more than one column is headed {heading!r} in row {header.row}"
             yield Problem(file, cause, "Rename or delete the one that should not be read.")
-        elif name not in (*header.positions, *missing) and (match := nearest(heading, spare, cutoff=0.8)):
+        elif (
+            spare
+            and name not in (*header.positions, *missing)
+            and (match := nearest(heading, spare, cutoff=0.8))
+        ):
             remedy = f"If {match!r} is that column, rename it{_or_declare(layout, name, match)}."
             yield Problem(file, f"there is no column {heading!r}, but one like it", remedy, fatal=False)
 

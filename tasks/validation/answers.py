@@ -122,12 +122,16 @@ def _enter_scales(
 
 def _superseded(unit: Ints, rater: Hashes) -> Bools:
     """Rows whose rater has a later one for the same unit."""
-    named: Bools = rater != NO_RATER
-    if not named.any():
-        return named
-    codes, distinct = pd.factorize(rater)
-    earlier: Bools = pd.Index(unit * len(distinct) + codes).duplicated(keep="last")
-    return earlier & named
+    # Sorting one number per row finds the few suspects several times faster than hashing every pair.
+    keys = rater + unit.astype(np.uint64)
+    ordered = np.sort(keys[rater != NO_RATER])
+    suspects = np.flatnonzero(
+        pd.Index(keys).isin(ordered[1:][ordered[1:] == ordered[:-1]]) & (rater != NO_RATER)
+    )
+    pairs = pd.DataFrame({"unit": unit[suspects], "rater": rater[suspects]})
+    earlier = np.zeros(len(unit), dtype=bool)
+    earlier[suspects] = pairs.duplicated(keep="last")
+    return earlier
 
 
 def _drop(ledger: Ledger, at: Ints, unit: Ints, dropped: Bools, reason: str, rule: str) -> tuple[Ints, Ints]:

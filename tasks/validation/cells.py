@@ -51,6 +51,8 @@ class AnswerReader:
         self.words |= {fold(label): value for label, value in labels.items()} | dict.fromkeys(
             codes, NO_ANSWER
         )
+        self.recoded = {number(word): value for word, value in self.words.items() if NUMBER.fullmatch(word)}
+        """A label that is a number also stands for its other spellings, such as 1.0 for 1."""
 
     def read(self, text: str, scale: Scale) -> float:
         value = self._value(fold(text).removeprefix("'"), scale)
@@ -62,7 +64,7 @@ class AnswerReader:
         if text.endswith("%") and scale.high in (1, 100):
             return number(text[:-1].strip()) / (100 / scale.high)
         if NUMBER.fullmatch(text):
-            return number(text)
+            return self.recoded.get(number(text), number(text))
         for pattern in NUMBERED_LABELS:
             if match := pattern.fullmatch(text):
                 return self._numbered(number(match["number"]), match.groupdict().get("label"))

@@ -85,6 +85,6 @@ def _verdict(problems: list[Problem], term: str | None) -> str:
     errors = sum(problem.fatal for problem in problems)
     warnings = counted(len(problems) - errors, "warning")
     if errors:
-        return f"{counted(errors, 'error')} to fix, and {warnings}."
+        return f"{counted(errors, 'error')} to fix{f', and {warnings}' if len(problems) > errors else ''}."
     found = f"No errors, and {warnings}." if problems else "No problems."
     return f"{found} Next: teachgrade {f'run {term}' if term else 'backfill'}"

@@ -56,7 +56,7 @@ def _value(value: object) -> str:
 def column_lines(headings: Mapping[str, str], required: Sequence[str]) -> list[str]:
     """`columns`, for the headings that would not be found without it."""
     lines = [
-        guess(f'no column looks like {name}. Name it, as in columns.{name} = "Its heading".')
+        guess(f'no column looks like {name}. Add columns.{name} = "its heading".')
         for name in required
         if name not in headings
     ]
@@ -67,7 +67,7 @@ def column_lines(headings: Mapping[str, str], required: Sequence[str]) -> list[s
 
 
 def item_names(headings: Sequence[str]) -> dict[str, str]:
-    """Each heading's name in the scheme: itself, unless some are whole sentences or have a meaning already."""
+    """Each heading's name in the scheme: itself, unless some are sentences or mean something else."""
     reserved = {name for names in OWN_COLUMNS["channel"] for name in names}
     if all(len(heading) <= LONGEST_NAME and heading not in reserved for heading in headings):
         return {heading: heading for heading in headings}

@@ -1,0 +1,79 @@
+import json
+
+import pytest
+
+from teachgrade.cli import main
+from tests.inputs import FORM, HEADER, TERM, good_rows, write_table
+
+
+@pytest.fixture
+def check(term, capsys, monkeypatch):
+    # This process is private already, and doing it again would cut other tests off from their server.
+    monkeypatch.setattr("teachgrade.commands.check.keep_private", lambda: None)
+
+    def run(*arguments):
+        status = main(["check", *arguments, "-w", str(term.workspace.root)])
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_a_good_term_says_how_each_file_was_read_and_writes_nothing(term, check):
+    term.write("student", "Survey\nclass_id;q1;q2;note\nC1;4,5;5;\nTEAM;1;1;\nC1;;;x\n".encode("utf-16"))
+    before = sorted(term.workspace.root.rglob("*"))
+    status, said = check()
+    assert status == 0
+    assert "student.csv: 3 rows, 2 valid, 1 blank; for 3 of the classes" in said
+    assert "UTF-16 text separated by semicolons, header in row 2" in said
+    assert "columns not read: note" in said
+    assert sorted(term.workspace.root.rglob("*")) == before
+
+
+def test_every_files_problems_are_listed_even_if_the_classes_are_refused(term, check):
+    term.declare(f"[channels.peer]\n{FORM}[channels.self]\n{FORM}")
+    term.write("classes", "class_id,teacher_id\nC1,T1\nC1,T1\n")
+    term.write("student", [HEADER, ["C1", 1, 1], ["C1", 44, 1]])
+    term.write("peer", "class_id,q1\nC1,1\n")
+    term.write("slef", [HEADER])
+    term.write("expert", "class_id,score\nC1,800\n")
+    term.write("overrides", "class_id,grade,reason\nC1,Great,Appeal\n")
+    status, said = check(TERM)
+    assert status == 2
+    for part in (
+        "listed twice",
+        "row 3, q1: '44'",
+        "'q2' is missing",
+        "Rename it self.csv",
+        "'800'",
+        "'Great'",
+    ):
+        assert part in said
+    assert "6 errors to fix" in said
+
+
+def test_all_terms_are_checked_unless_one_is_named(term, check):
+    term.write("student", [HEADER, *good_rows(2)])
+    write_table(term.workspace.data / "2024-fall" / "student.csv", [HEADER, *good_rows(2)])
+    write_table(term.workspace.data / "old stuff" / "student.csv", [HEADER])
+    status, said = check()
+    assert (status, said.count("is not a term's name"), "no classes file" in said) == (2, 1, True)
+    assert check(TERM)[0] == 0
+
+
+def test_json_has_the_counts_and_the_problems(term, check):
+    term.write("student", [HEADER, *good_rows(30), ["C9", 1, 1]])
+    status, said = check("--json")
+    report = json.loads(said)
+    student = report["terms"][0]["inputs"][1]
+    assert (status, report["ok"], student["valid"], student["left_out"]) == (0, True, 30, {"invalid": 1})
+    assert report["problems"][0]["examples"] == [
+        {"file": "data/2025-fall/student.csv", "row": 32, "column": "class_id", "value": "C9"}
+    ]
+
+
+@pytest.mark.parametrize("scheme", ["", "= broken", f"[channels.student]\n{FORM}"])
+def test_json_is_all_that_is_printed_even_when_nothing_can_be_read(term, check, scheme):
+    term.workspace.scheme_file.write_text(scheme, encoding="utf-8")
+    (term.folder / "classes.csv").unlink()
+    status, said = check("--json")
+    assert (status, json.loads(said)["ok"]) == (2, False)
