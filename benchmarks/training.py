@@ -65,7 +65,8 @@ def summary(runs: Sequence[Run]) -> str:
 def row(
     inputs: int, hidden: int, rows: int, target: int, make: Callable[[int, int, int], Samples]
 ) -> list[str]:
-    races = [race(make(rows, inputs, seed), hidden, monotone=make is ratings) for seed in SEEDS]
+    seeds = SEEDS if rows < 100_000 else SEEDS[:3]  # the MLP takes ten seconds a seed there
+    races = [race(make(rows, inputs, seed), hidden, monotone=make is ratings) for seed in seeds]
     mlp, whole, leads = zip(*races, strict=True)
     return [
         f"{inputs}-{hidden}-1",

@@ -40,7 +40,7 @@ def levenberg_marquardt(problem: Problem, prior: Prior, start: State) -> Iterato
         while True:
             trial = np.maximum(weights - system.solve(gradient, damping * rows), prior.lower)
             attempt = problem.forward(trial)
-            gain = cost - attempt.squared_error - penalty(trial)
+            gain = cost - (attempt.squared_error + penalty(trial))
             if gain > 0:
                 break
             damping *= STIFFEN
