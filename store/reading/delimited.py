@@ -37,7 +37,8 @@ def read_delimited(path: Path, encoding: str | None) -> list[Sheet]:
     separator = max(heads, key=lambda mark: _regularity(heads[mark]), default=",")
     head = heads.get(separator) or _head(start, separator)
     require_size(0, max(map(len, head), default=0))
-    form = f"{encoding.upper()} text separated by {SEPARATORS[separator]}"
+    plain = text.isascii() and not encoding.casefold().startswith("utf-16")  # then many encodings fit
+    form = f"{'plain' if plain else encoding.upper()} text separated by {SEPARATORS[separator]}"
     return [Sheet("", form, head, partial(_body, text.encode(), separator, head))]
 
 

@@ -17,6 +17,8 @@ from store.text import tidy
 
 MARGIN = "first column"
 """Read whatever it holds, because it is where a row of totals says what it is."""
+TABLE_ROWS = 10
+SPREADSHEET_ROWS = (2**16, 2**20)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,24 @@ def read_parts(
             problems += faults
             if not any(fault.fatal for fault in faults):
                 parts.append(_part(label, sheet, header, path.stem, layout))
-    return parts, problems + _overlaps(file, parts)
+        if chosen:
+            problems += _passed_over(file, [pair[0] for pair in found if pair not in chosen], len(required))
+    return parts, [*problems, *_overlaps(file, parts), *_cut_off(parts)]
+
+
+def _passed_over(file: str, sheets: list[Sheet], width: int) -> Iterator[Problem]:
+    """Sheets without the header that are large enough to be the rest of the data."""
+    for sheet in sheets:
+        if sum(sum(map(bool, row)) >= max(width, 2) for row in sheet.head) >= TABLE_ROWS:
+            remedy = "If its rows should count, give it the same header. If not, hide it."
+            yield Problem(file, f"the sheet {sheet.name!r} was not read", remedy, fatal=False)
+
+
+def _cut_off(parts: list[Part]) -> Iterator[Problem]:
+    for part in parts:
+        if (last := part.first_row + len(part) - 1) in SPREADSHEET_ROWS:
+            cause = f"it ends at row {last:,}, where a spreadsheet cuts a longer file off"
+            yield Problem(part.source.file, cause, "Check that it is complete.", fatal=False)
 
 
 def _part(file: str, sheet: Sheet, header: Header, name: str, layout: Layout) -> Part:

@@ -1,5 +1,6 @@
 """`teachgrade check`."""
 
+import gc
 import json
 from collections import Counter
 from typing import TYPE_CHECKING
@@ -27,9 +28,12 @@ def check(
     Args:
         term: The term's folder under data/, such as 2025-fall. Without it, every term.
     """
+    gc.disable()  # importing makes many objects and little garbage
     keep_private()
     from teachgrade.checking import check_workspace
 
+    gc.freeze()
+    gc.enable()
     report = check_workspace(Workspace(workspace), term)
     if as_json:
         print(json.dumps(to_jsonable_python(report), indent=2))

@@ -77,3 +77,12 @@ def test_json_is_all_that_is_printed_even_when_nothing_can_be_read(term, check, 
     (term.folder / "classes.csv").unlink()
     status, said = check("--json")
     assert (status, json.loads(said)["ok"]) == (2, False)
+
+
+@pytest.mark.parametrize("rows", ["", ",80\n"])
+def test_a_file_that_names_no_class_is_checked_without_a_roster(term, check, rows):
+    term.write("classes", "class_id\nC1\n")
+    term.write("student", [HEADER, *good_rows(2)])
+    term.write("expert", "class_id,score\n" + rows)
+    status, said = check()
+    assert (status, "'teacher_id' is missing" in said, "class_id is blank" in said) == (2, True, bool(rows))

@@ -144,3 +144,12 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(term, monkeypatch):
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 1000)
     term.format = "xlsx"
     assert "unpacks" in causes(term.refusal(rows=[HEADER, *good_rows(5)]))
+
+
+def test_a_sheet_of_rows_without_a_header_gets_a_warning(book_term):
+    write_sheets(book_term, {"First": [HEADER, *good_rows(2)], "More": good_rows(10)})
+    assert causes(book_term.validate().warnings) == "the sheet 'More' was not read"
+
+
+def test_a_file_that_ends_where_a_spreadsheet_does_gets_a_warning(term):
+    assert "row 65,536" in causes(term.validate(rows="class_id,q1,q2\n" + "C1,4,5\n" * 65_535).warnings)
