@@ -31,8 +31,9 @@ for place, (name, purpose) in enumerate(COMMANDS.items()):
 
 def main(arguments: list[str] | None = None) -> int:
     """Run one command. The exit status is 0 if done, 2 for bad input or usage, and 1 otherwise."""
+    words = sys.argv[1:] if arguments is None else arguments
     try:
-        return app(arguments, exit_on_error=False) or 0
+        return app(_command_first(words), exit_on_error=False) or 0
     except CycloptsError:
         return 2
     except InputError as error:
@@ -43,3 +44,10 @@ def main(arguments: list[str] | None = None) -> int:
     except (TeachgradeError, OSError) as error:
         print(f"teachgrade: {error}", file=sys.stderr)
         return 1
+
+
+def _command_first(words: list[str]) -> list[str]:
+    """Let the workspace stand before the command too, as in `teachgrade -w DIR run TERM`."""
+    option, joined, _ = words[0].partition("=") if words else ("", "", "")
+    length = (1 if joined else 2) if option in ("-w", "--workspace") else 0
+    return words[length:] + words[:length]
