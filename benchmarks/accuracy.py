@@ -13,12 +13,12 @@ import pandas as pd
 
 from benchmarks.samples import print_table
 from deployments.environment import keep_private
-from networks.comparison import cross_predict
-from networks.evidence import Evidence
-from networks.hierarchy import learn
-from networks.lessons import gather
-from networks.model import Model, Scores
-from networks.rivals import peers
+from networks.hierarchy.evidence import Evidence
+from networks.hierarchy.learning import learn
+from networks.hierarchy.lessons import gather
+from networks.hierarchy.model import Model, Scores
+from networks.rivals.catalogue import peers
+from networks.rivals.comparison import cross_predict
 from networks.threads import one_blas_thread
 from scheme.arrays import Bools, Floats
 from scheme.prepared import PreparedTerm

@@ -8,9 +8,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.samples import print_table, ratings
-from networks.autoencoder import OPTIMISERS
-from networks.ddae import KERNELS, DDAESVRRegressor
-from networks.training import Recipe, train
+from networks.bp.training import Recipe, train
+from networks.rivals.autoencoder import OPTIMISERS
+from networks.rivals.ddae import KERNELS, DDAESVRRegressor
 
 SEEDS = range(10)
 AS_PUBLISHED = Recipe(monotone=False, regularised=False, same_units=False, max_iter=2000)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from networks.network import Floats
+from scheme.arrays import Floats
 
 HELD_OUT = 5000
 

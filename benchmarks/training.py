@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from benchmarks.samples import Samples, print_table, ratings, tangle
-from networks.bp import BPRegressor
+from networks.bp.regressor import BPRegressor
 
 SHAPES = [(12, 7, 300, 3), (12, 7, 6178, 3), (12, 7, 100_000, 10), (23, 30, 6178, 2)]  # and the target
 SEEDS = range(100, 105)  # the trainer's constants were chosen on other data

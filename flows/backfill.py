@@ -9,7 +9,7 @@ from flows.pipeline import pipeline
 from scheme.errors import InputError, Problem
 from scheme.terms import term_order
 from store.scheme_file import load_scheme
-from store.sources import list_terms
+from store.sources import list_terms, misnamed_folders
 from store.workspace import Workspace
 
 
@@ -70,6 +70,8 @@ def _between(workspace: Workspace, first: str | None, last: str | None) -> list[
         <= term_order(term, seasons)
         <= term_order(last or term, seasons)
     ]
+    # A term of an unknown season may lie in any range. Its refusal asks for the list of seasons.
+    chosen += [Path(problem.file).name for problem in misnamed_folders(workspace) if problem.fatal]
     if not chosen:
         remedy = f"Terms with data: {', '.join(terms) or 'none'}."
         raise InputError(Problem("data", "there is no term to grade in this range", remedy))

@@ -3,9 +3,10 @@
 from flows.learn import earlier_terms
 from flows.prepare import prepare
 from flows.progress import progress
-from networks import comparison, hierarchy
-from networks.lessons import gather
-from networks.samples import FEWEST_FOLDS, FEWEST_FOR_LINE, can_hold_out
+from networks.hierarchy import learning
+from networks.hierarchy.lessons import gather
+from networks.hierarchy.samples import FEWEST_FOLDS, FEWEST_FOR_LINE, can_hold_out
+from networks.rivals import comparison
 from scheme.errors import InputError, Problem
 from store.cache import CacheEntry
 from store.locks import writing
@@ -28,7 +29,7 @@ def compare_methods(workspace: Workspace, term: str) -> comparison.Comparison:
 
     number = published_revision(workspace, term)
     training = (
-        read_summary(workspace, term, number) if number else hierarchy.learn(lessons, files.scheme).training
+        read_summary(workspace, term, number) if number else learning.learn(lessons, files.scheme).training
     )
     return comparison.compare(
         lessons, files.scheme, training.method, lambda name: progress.info("fitting %s", name)

@@ -2,7 +2,7 @@
 
 from flows.prepare import prepare
 from flows.progress import progress
-from networks.hierarchy import NOTHING_TO_LEARN, Learned, channels_to_train
+from networks.hierarchy.learning import NOTHING_TO_LEARN, Learned, channels_to_train
 from scheme.errors import InputError
 from scheme.prepared import PreparedTerm
 from store.cache import CacheEntry

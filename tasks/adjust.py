@@ -8,8 +8,8 @@ from scheme.prepared import Ratings
 from scheme.settings import Questionnaire
 from scheme.validated import Roster, Validated
 from tasks.clean import Cleaned
-from tasks.grouping import impressions, opinions, rater_numbers, row_means
-from tasks.leniency import Belief, comparable, rater_effects
+from tasks.raters.grouping import impressions, opinions, rater_numbers, row_means
+from tasks.raters.leniency import Belief, comparable, rater_effects
 from tasks.stage import stage
 
 FEWEST_CLASSES = 10

@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from networks import attribution
-from networks.evidence import Reading
-from networks.model import Model, Scores
+from networks.hierarchy import attribution
+from networks.hierarchy.evidence import Reading
+from networks.hierarchy.model import Model, Scores
 from scheme import tables
 from scheme.arrays import Floats, Ints
 from scheme.grades import rounded

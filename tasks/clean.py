@@ -11,8 +11,8 @@ from scheme.arrays import Bools, Floats, Hashes, Ints
 from scheme.settings import Cleaning, Questionnaire
 from scheme.summary import Funnel
 from scheme.validated import NO_RATER, Answers, Roster, Validated
-from tasks.careless import RULES, find_careless
-from tasks.grouping import item_counts
+from tasks.raters.careless import RULES, find_careless
+from tasks.raters.grouping import item_counts
 from tasks.stage import stage
 
 FEWEST_LEFT = 5

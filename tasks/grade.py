@@ -7,8 +7,8 @@ from importlib.metadata import version
 import numpy as np
 import pandas as pd
 
-from networks.hierarchy import Learned
-from networks.samples import DOUBTS
+from networks.hierarchy.learning import Learned
+from networks.hierarchy.samples import DOUBTS
 from scheme import tables
 from scheme.prepared import PreparedTerm
 from scheme.revision import Revision

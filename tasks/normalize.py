@@ -8,8 +8,8 @@ from scheme.prepared import Ratings
 from scheme.settings import Questionnaire
 from scheme.validated import Answers
 from tasks.clean import Cleaned
-from tasks.grouping import impressions, item_counts, item_means, opinions, ratio
-from tasks.leniency import Belief
+from tasks.raters.grouping import impressions, item_counts, item_means, opinions, ratio
+from tasks.raters.leniency import Belief
 from tasks.stage import stage
 
 ASSUMED_VARIANCE = 0.25**2

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from networks.hierarchy import Learned
-from networks.model import Model
+from networks.hierarchy.learning import Learned
+from networks.hierarchy.model import Model
 from scheme import tables
 from scheme.errors import InputError, Problem
 from scheme.prepared import PreparedTerm

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pandas.util import hash_array
 
-from networks.evidence import Evidence
-from networks.hierarchy import Learned
+from networks.hierarchy.evidence import Evidence
+from networks.hierarchy.learning import Learned
 from networks.threads import one_blas_thread
 from scheme import tables
 from scheme.arrays import Bools, Floats, Hashes
@@ -16,7 +16,7 @@ from scheme.grades import rounded
 from scheme.prepared import PreparedTerm
 from scheme.scales import shares
 from tasks.breakdown import contributions_table, items_table
-from tasks.grouping import ratio
+from tasks.raters.grouping import ratio
 from tasks.stage import stage
 
 NOISE_DECIMALS = 12

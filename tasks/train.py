@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from networks import hierarchy
-from networks.evidence import Evidence
-from networks.folds import FoldPlan
-from networks.hierarchy import Learned
-from networks.lessons import Lessons, gather
-from networks.samples import plan_training
-from networks.subsystem import SubsystemFit, fit_subsystem
+from networks.hierarchy import learning
+from networks.hierarchy.evidence import Evidence
+from networks.hierarchy.folds import FoldPlan
+from networks.hierarchy.learning import Learned
+from networks.hierarchy.lessons import Lessons, gather
+from networks.hierarchy.samples import plan_training
+from networks.hierarchy.subsystem import SubsystemFit, fit_subsystem
 from networks.threads import one_blas_thread
 from scheme.prepared import PreparedTerm
 from scheme.settings import ModelSettings, Questionnaire, Scheme
@@ -39,6 +39,6 @@ def train_integrated(
     lessons: Lessons, plan: FoldPlan, fits: dict[str, SubsystemFit], scheme: Scheme, notes: list[str]
 ) -> Learned:
     with one_blas_thread():
-        learned = hierarchy.conclude(lessons, plan, fits, scheme)
+        learned = learning.conclude(lessons, plan, fits, scheme)
     training = learned.training.model_copy(update={"notes": (*notes, *learned.training.notes)})
     return replace(learned, training=training)

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from scheme.version import VERSION
 
 if TYPE_CHECKING:
-    from networks.bp import BPRegressor
-    from networks.ddae import DDAESVRRegressor
+    from networks.bp.regressor import BPRegressor
+    from networks.rivals.ddae import DDAESVRRegressor
 
 __all__ = ["BPRegressor", "DDAESVRRegressor", "__version__"]
 __version__ = VERSION
 
-_MODULES = {"BPRegressor": "networks.bp", "DDAESVRRegressor": "networks.ddae"}
+_MODULES = {"BPRegressor": "networks.bp.regressor", "DDAESVRRegressor": "networks.rivals.ddae"}
 
 
 def __getattr__(name: str) -> object:

@@ -85,6 +85,13 @@ def test_a_damaged_cache_is_made_again(workspace, grade):
     assert grade(workspace, FIRST, refit=True).state == "unchanged"
 
 
+def test_a_term_of_an_unknown_season_is_refused_and_not_passed_over(workspace, run):
+    (workspace.data / THIRD).rename(workspace.data / "2025-winter")
+    with pytest.raises(RefusedTerms, match="season 'winter'"):
+        run(workspace, last=FIRST)
+    assert published_terms(workspace) == [FIRST]
+
+
 def test_an_empty_range_is_refused(workspace, run):
     with pytest.raises(InputError, match="no term to grade"):
         run(workspace, first=THIRD, last=FIRST)

@@ -1,7 +1,7 @@
 import numpy as np
 
-from networks.comparison import cross_predict
-from networks.rivals import peers
+from networks.rivals.catalogue import peers
+from networks.rivals.comparison import cross_predict
 from tests.offices import copy, prepared, published, stored
 
 

@@ -10,11 +10,16 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import teachgrade
 from benchmarks.samples import ratings
-from networks.autoencoder import OPTIMISERS, Autoencoder
-from networks.classical import AHPRegressor, FuzzyRegressor, GreyRelationalRegressor, WeightedMeanRegressor
-from networks.ddae import KERNELS
-from networks.search import hidden_sizes
-from networks.training import TRAINERS
+from networks.bp.search import hidden_sizes
+from networks.bp.training import TRAINERS
+from networks.rivals.autoencoder import OPTIMISERS, Autoencoder
+from networks.rivals.classical import (
+    AHPRegressor,
+    FuzzyRegressor,
+    GreyRelationalRegressor,
+    WeightedMeanRegressor,
+)
+from networks.rivals.ddae import KERNELS
 from teachgrade import BPRegressor, DDAESVRRegressor
 
 X, Y, HELD_X, HELD_Y = ratings(rows=150, items=12, seed=0)

@@ -1,0 +1,1 @@
+"""One three-layer BP network and its four trainers. Only `regressor` imports scikit-learn."""

@@ -1,0 +1,91 @@
+"""Levenberg-Marquardt with Bayesian regularisation, kept within the prior's bounds by an active set."""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg.blas import ssyrk
+from scipy.linalg.lapack import sposv, strtri
+
+from networks.bp.backprop import Problem
+from networks.bp.prior import Penalty, Prior, State
+from scheme.arrays import Floats
+
+# Damping is per sample. Easing it by 3, not the papers' 10, wastes fewer steps on overshooting.
+FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 0.05, 1e-7, 1e10
+STIFFEN, EASE = 10, 3
+
+# Curvature only steers the step, so a sample of rows will do. The gradient and the error use every row.
+LEAST_SAMPLE, SAMPLE_PER_WEIGHT = 400, 2
+
+# Fitting mere noise gains a unit of χ² per well-determined weight. Stop once two epochs together gain less
+# than this share of that, or less than one unit.
+LEAST_GAIN = 0.15
+
+
+def levenberg_marquardt(problem: Problem, prior: Prior, start: State) -> Iterator[tuple[State, float]]:
+    """Yield the state and its squared error after each epoch, until the data can tell no more."""
+    weights, strength = start
+    rows, forward = len(problem.targets), problem.forward(weights)
+    damping, last_gain = FIRST_DAMPING, np.inf
+    for epoch in count():
+        penalty = prior.penalty(strength)
+        cost = forward.squared_error + penalty(weights)
+        gradient = problem.gradient(forward) + penalty.gradient(weights)
+        free = np.flatnonzero((weights > prior.lower) | (gradient < 0))
+        samples = problem.sample(max(LEAST_SAMPLE, SAMPLE_PER_WEIGHT * len(free)), epoch)
+        system = _System(problem.jacobian(forward, samples), rows, penalty, free)
+
+        while True:
+            trial = np.maximum(weights - system.solve(gradient, damping * rows), prior.lower)
+            attempt = problem.forward(trial)
+            gain = cost - (attempt.squared_error + penalty(trial))
+            if gain > 0:
+                break
+            damping *= STIFFEN
+            if damping > MOST_DAMPING:
+                return
+
+        weights, forward, damping = trial, attempt, max(damping / EASE, LEAST_DAMPING)
+        determined = system.determined()
+        if strength.noise:
+            strength = prior.reestimate(weights, determined, forward.squared_error, rows)
+        yield State(weights, strength), forward.squared_error
+        unit = strength.noise or forward.squared_error / rows
+        if gain + last_gain < unit * max(LEAST_GAIN * determined.sum(), 1):
+            return
+        last_gain = gain
+
+
+class _System:
+    """The Gauss-Newton equations of one epoch, for the weights that are free to move.
+
+    BLAS and LAPACK are called directly: at these sizes SciPy's checks and copies cost more than the solve.
+    Single precision is enough to steer by, and only upper triangles are filled and read.
+    """
+
+    def __init__(self, jacobian: Floats, rows: int, penalty: Penalty, free: NDArray[np.intp]) -> None:
+        self.free, self.size = free, len(jacobian)
+        self.stiffness, self.relief = penalty.stiffness[free], penalty.relief[:, free]
+        curvature = ssyrk(rows / jacobian.shape[1], jacobian[free].T, trans=1)
+        self.curvature = ssyrk(-1, self.relief.T, beta=1, c=curvature, overwrite_c=True)
+
+    def solve(self, gradient: Floats, damping: float) -> Floats:
+        """The step (p,) to take from the weights; zero if rounding leaves too little damping to solve."""
+        self.diagonal = self.stiffness + damping
+        matrix = self.curvature.copy(order="F")
+        np.einsum("ii->i", matrix)[:] += self.diagonal
+        self.factor, solution, failed = sposv(matrix, gradient[self.free], overwrite_a=True)
+        step = np.zeros_like(gradient)
+        step[self.free] = 0 if failed else solution
+        return step
+
+    def determined(self) -> Floats:
+        """The share (p,) of each weight's precision that came from the data, in the last solve."""
+        root, _ = strtri(self.factor)  # root @ root.T inverts the matrix
+        from_prior = self.diagonal * np.einsum("ij,ij->i", root, root)
+        from_prior -= (self.relief @ root @ root.T * self.relief).sum(axis=0)
+        shares = np.zeros(self.size, dtype=root.dtype)
+        shares[self.free] = 1 - from_prior
+        return shares

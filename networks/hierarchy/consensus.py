@@ -1,0 +1,113 @@
+"""What the channels agree on: a one-factor model that fills gaps and steadies thinly rated classes.
+
+    output = centre + loading × quality + the channel's own view + sampling noise
+
+Loadings are not negative, so neither is any coefficient that follows from them: a better rating in one
+channel never lowers what is expected of another. A missing channel is one with infinite noise.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from networks.hierarchy.stored import Part, Vector
+from scheme.arrays import Floats
+
+SWEEPS = 30
+MOST_ROWS = 3000
+PRIOR_ROWS = 3
+"""Imagined classes, in which each channel shares half its variance. They steady a channel seldom seen."""
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The subsystems' outputs, (n, channels)."""
+
+    values: Floats
+    """NaN where a class lacks the channel."""
+    noise: Floats
+    """The sampling variance of each."""
+
+    @classmethod
+    def side_by_side(cls, columns: list[Self]) -> Self:
+        return cls(np.column_stack([c.values for c in columns]), np.column_stack([c.noise for c in columns]))
+
+
+@dataclass(frozen=True)
+class Completion:
+    """The outputs with gaps filled, and how that was done. All are (n, channels) but `doubt`."""
+
+    values: Floats
+    own: Floats
+    """How far each value rests on its own output rather than on the consensus."""
+    say: Floats
+    """The weight of each output in the consensus."""
+    doubt: Floats
+    """(n,) the variance of the class's quality given its outputs: 1 with no evidence, 0 with certainty."""
+
+
+class Consensus(Part):
+    centre: Vector
+    loading: Vector
+    own_variance: Vector
+    shrink: bool
+    """Whether noisy outputs are drawn towards the consensus, or only missing ones replaced."""
+
+    @property
+    def weights(self) -> Floats:
+        """The proportions in which the completed values make up the consensus."""
+        return self.loading / self.own_variance
+
+    def complete(self, outputs: Outputs) -> Completion:
+        present = ~np.isnan(outputs.values)
+        deviation = np.where(present, outputs.values - self.centre, 0)
+        precision = np.where(present, 1 / (self.own_variance + outputs.noise), 0)
+        doubt = 1 / (1 + precision @ self.loading**2)
+        say = precision * self.loading * doubt[:, None]
+        expected = np.outer((say * deviation).sum(axis=1), self.loading)
+        own = precision * self.own_variance if self.shrink else present.astype(np.float64)
+        return Completion(self.centre + own * deviation + (1 - own) * expected, own, say, doubt)
+
+    def back(self, completion: Completion, slopes: Floats) -> Floats:
+        """Slopes with respect to the completed values, as slopes with respect to the outputs."""
+        through_consensus = (slopes * (1 - completion.own)) @ self.loading
+        return np.asarray(slopes * completion.own + through_consensus[:, None] * completion.say)
+
+
+def fit_consensus(outputs: Outputs, expert: Floats, shrink: bool) -> Consensus:
+    """Fit by EM, which is not misled when visitors are sent mostly to weak classes.
+
+    `expert` (n,), NaN where unknown, joins as one more channel, so that quality means what experts mean.
+    """
+    rows = slice(None, None, len(expert) // MOST_ROWS + 1)
+    values = np.column_stack([outputs.values, expert])[rows]
+    present = ~np.isnan(values)
+    values = np.where(present, values, 0)
+    noise = np.where(present, np.column_stack([outputs.noise, np.zeros(len(expert))])[rows], 0)
+    seen = present.sum(axis=0).clip(1)
+    mean = values.sum(axis=0) / seen
+    values = np.where(present, values - mean, 0)
+    total = (values**2).sum(axis=0) / seen + 1e-12
+    prior = np.sqrt(total / 2)
+
+    offset, loading, own = np.zeros(len(mean)), prior, total / 2
+    for _ in range(SWEEPS):
+        precision = present / (own + noise)
+        doubt = 1 / (1 + precision @ loading**2)
+        quality = doubt * ((precision * (values - offset)) @ loading)
+
+        weight, first, second = np.array([np.ones(len(doubt)), quality, quality**2 + doubt]) @ precision
+        level, product = np.array([np.ones(len(doubt)), quality]) @ (precision * values)
+        weight, imagined = weight + 1e-12, PRIOR_ROWS * 2 / total
+        covariance = product - level * first / weight + imagined * prior
+        loading = (covariance / (second - first**2 / weight + imagined)).clip(0)
+        offset = (level - loading * first) / weight
+
+        squares = (values - offset - np.outer(quality, loading)) ** 2 + np.outer(doubt, loading**2)
+        trust, imagined = precision**2, PRIOR_ROWS * (2 / total) ** 2
+        own = ((trust * (squares - noise)).sum(axis=0) + imagined * total / 2) / (
+            trust.sum(axis=0) + imagined
+        )
+        own = own.clip(total / 50)
+    return Consensus(centre=(mean + offset)[:-1], loading=loading[:-1], own_variance=own[:-1], shrink=shrink)

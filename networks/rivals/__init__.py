@@ -1,0 +1,1 @@
+"""The other methods of the papers, and their comparison with the hierarchy."""

@@ -1,0 +1,1 @@
+"""Statistics of raters, for the stages that clean, adjust and normalize."""

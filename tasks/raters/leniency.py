@@ -1,0 +1,106 @@
+"""The rater model: impression = what is expected of the class + class effect + rater effect + noise.
+
+Both effects are Gaussian, with variances estimated from the data. The model is solved by belief
+propagation, whose messages are just what a fair correction needs: each rater's leniency as judged
+from their *other* classes. So a class's own answers do not set the correction that is applied to it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from scheme.arrays import Floats, Ints
+from tasks.raters.grouping import ratio
+
+MOST_SWEEPS = 60
+TOLERANCE = 2e-5
+TINY = 1e-8
+TEAM = 3
+"""The most raters that count as one team of visitors."""
+
+
+@dataclass(frozen=True)
+class Belief:
+    """For each answer, the mean and variance of one side's effect, given that side's other answers."""
+
+    mean: Floats
+    variance: Floats
+
+
+def rater_effects(unit: Ints, rater: Ints, impression: Floats, anchor: Floats) -> Belief:
+    """Each answer's leniency. `anchor` (units,) is another channel's view of each class, or all zero."""
+    design = np.column_stack([np.ones(len(anchor)), anchor])
+    residual = impression - impression.mean()
+    noise = between_classes = between_raters = max(float(impression.var()) / 3, TINY)
+    raters = Belief(np.zeros(len(unit)), np.full(len(unit), between_raters))
+    for _ in range(MOST_SWEEPS):
+        classes, effect, trust = _update(unit, residual, raters, noise, between_classes, len(anchor))
+        trend = design @ np.linalg.lstsq(design.T @ (design * trust[:, None]), design.T @ effect)[0]
+        prior, between_classes = between_classes, _variance(effect - trust * trend, trust)
+        residual = residual - trend[unit]
+        classes = Belief(classes.mean - (1 - classes.variance / prior) * trend[unit], classes.variance)
+
+        before = raters.mean
+        raters, effect, trust = _update(rater, residual, classes, noise, between_raters, int(rater.max()) + 1)
+        between_raters = _variance(effect, trust)
+
+        precision = 1 / (noise + classes.variance + raters.variance)
+        surprise = (residual - classes.mean - raters.mean) * precision
+        noise = max(noise * float(surprise @ surprise / precision.sum()), TINY)
+        if np.abs(raters.mean - before).mean() < TOLERANCE:
+            break
+    return raters
+
+
+def _update(
+    side: Ints, residual: Floats, other: Belief, noise: float, prior: float, size: int
+) -> tuple[Belief, Floats, Floats]:
+    """One side's messages; and for each of its members the effect, and how far the data determine it."""
+    weight = 1 / (noise + other.variance)
+    evidence = weight * (residual - other.mean)
+    precision = 1 / prior + np.bincount(side, weight, size)
+    total = np.bincount(side, evidence, size)
+    variance = 1 / (precision[side] - weight)
+    return (
+        Belief((total[side] - evidence) * variance, variance),
+        total / precision,
+        1 - 1 / (prior * precision),
+    )
+
+
+def _variance(effect: Floats, trust: Floats) -> float:
+    """MacKay's form of the EM step: the same fixed point, in far fewer sweeps."""
+    return max(float(effect @ effect / trust.sum()), TINY)
+
+
+def comparable(effect: Floats, unit: Ints, rater: Ints, department: Ints, anchor: Floats) -> Floats:
+    """Centre the effects wherever leniency cannot be told from a real difference between classes.
+
+    That is between groups that share no rater, and between departments that have raters of their own.
+    A lone visitor, or team, is compared with the others only through an anchor.
+    """
+    units, raters = len(department), int(rater.max()) + 1
+    links = coo_array((np.ones(len(unit)), (unit, units + rater)), shape=(units + raters,) * 2)
+    groups, group_of = connected_components(links, directed=False)
+    group = group_of[unit].astype(np.int64)
+    small = np.bincount(group_of[units:], minlength=groups) <= TEAM
+    anchored = np.bincount(group, anchor[unit] != 0, groups) > np.bincount(group, minlength=groups) / 2
+    effect = _centred(effect, np.where((small & anchored)[group], groups, group), rater)
+
+    home = department[unit]
+    _, pair, given_here = np.unique(home * raters + rater, return_inverse=True, return_counts=True)
+    nested = _means(home, given_here[pair] / np.bincount(rater)[rater]) > 0.5
+    return np.where(nested, _centred(effect, home, rater), effect)
+
+
+def _centred(effect: Floats, group: Ints, rater: Ints) -> Floats:
+    """The effects less their group's mean. The only rater of a group has nobody to differ from."""
+    alone = _means(group, np.abs(rater - _means(group, rater.astype(np.float64)))) == 0
+    return np.where(alone, 0, effect - _means(group, effect))
+
+
+def _means(group: Ints, values: Floats) -> Floats:
+    """(n,) the mean of each value's group."""
+    return ratio(np.bincount(group, values), np.bincount(group))[group]
