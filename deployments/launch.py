@@ -54,7 +54,7 @@ class OwnServer:
         settings["PREFECT_SERVER_API_AUTH_STRING"] = read_password(home)
         self._log = home / "server.log"
         with self._log.open("wb") as log:
-            self._process = subprocess.Popen(
+            self._process: subprocess.Popen[bytes] = subprocess.Popen(
                 [sys.executable, "-m", "deployments.server", str(port or 0)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

@@ -4,7 +4,7 @@ import asyncio
 import re
 from contextlib import chdir, redirect_stderr
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from prefect import Flow, get_client
@@ -79,4 +79,4 @@ class Deployments:
         )
         deployment.entrypoint = f"{entrypoints.__name__}.{flow.fn.__name__}"
         deployment._parameter_openapi_schema.properties["workspace"]["enum"] = [folder]
-        return self._runner.add_deployment(deployment)
+        return cast(UUID, self._runner.add_deployment(deployment))

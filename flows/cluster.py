@@ -1,12 +1,15 @@
 """Trainings on Dask. Only a run that was given `--dask` imports this module."""
 
+import copyreg
 import logging
 import os
 from typing import Any, Self
 
 import httpx
 from prefect.settings import get_current_settings
-from prefect_dask import DaskTaskRunner, PrefectDaskClient
+from prefect.utilities.annotations import quote
+from prefect_dask.client import PrefectDaskClient
+from prefect_dask.task_runners import DaskTaskRunner
 
 from scheme.errors import TeachgradeError
 from scheme.version import VERSION
@@ -19,6 +22,9 @@ LOCAL = {
     "threads_per_worker": 1,
     "silence_logs": logging.CRITICAL,
 }
+
+# Otherwise a quoted argument comes out of its pickle wrapped twice.
+copyreg.pickle(quote, lambda quoted: (quote, (quoted.unwrap(),)))
 
 
 class Cluster(DaskTaskRunner):
@@ -33,7 +39,7 @@ class Cluster(DaskTaskRunner):
 
     def __enter__(self) -> Self:
         if not self._flows:
-            super().__enter__()
+            super().__enter__()  # type: ignore[no-untyped-call]
         self._flows += 1
         return self
 

@@ -20,13 +20,6 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-class Quoted(quote[R]):
-    """An argument that Prefect leaves alone. Its own `quote` comes out of a pickle wrapped twice."""
-
-    def __getnewargs__(self) -> tuple[R]:
-        return (self.unwrap(),)
-
-
 @dataclass(frozen=True)
 class Submitted(Generic[R]):
     """A stage that runs in the background."""
@@ -47,7 +40,7 @@ class Stage(Task[P, R]):
         if not FlowRunContext.get():
             return self.fn(*args, **kwargs)
         state = cast(State[R], run_task_sync(self, return_type="state", **self._inputs(args, kwargs)))
-        value = cast(R, state.result())
+        value = state.result()
         assert state.state_details.task_run_id
         note_result(value, state.state_details.task_run_id)
         return value
@@ -59,10 +52,10 @@ class Stage(Task[P, R]):
         return Submitted(flow_run.task_runner.submit(self, **self._inputs(args, kwargs)))
 
     def _inputs(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-        """The arguments, and the task runs that they came from."""
+        """The arguments, quoted so that Prefect leaves them alone, and the task runs that they came from."""
         parameters = get_call_parameters(self.fn, args, kwargs)
         return {
-            "parameters": {name: Quoted(value) for name, value in parameters.items()},
+            "parameters": {name: quote(value) for name, value in parameters.items()},
             "dependencies": {
                 name: {TaskRunResult(id=run) for run in makers_of(value)}
                 for name, value in parameters.items()
