@@ -1,50 +1,21 @@
-"""Charts as inline SVG, and the axis of the bars that pages draw with CSS."""
+"""Charts as inline SVG."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 from xml.etree import ElementTree
 
 import leather
 import numpy as np
 from markupsafe import Markup
 
-from scheme.grades import Bands
+from reports.span import Span
 
 ACCENT, FAINT_ACCENT, GREY = "#1f5a8c", "#1f5a8c70", "#5b6673"
 MOST_DOTS = 600
 MOST_EPOCHS = 50
 MOST_TERM_LABELS = 4
-
-
-@dataclass(frozen=True)
-class Span:
-    """A stretch of scores."""
-
-    low: float
-    high: float
-
-    @classmethod
-    def around(cls, values: Iterable[float | None], step: float = 0.1) -> Self:
-        """The whole steps that hold all the values, with none on an edge unless it is 0 or 1."""
-        known = [value for value in values if value is not None] or [0.0, 1.0]
-        low, high = math.ceil(min(known) / step - 1.1), math.floor(max(known) / step + 1.1)
-        return cls(max(0.0, round(low * step, 6)), min(1.0, round(high * step, 6)))
-
-    def at(self, value: float) -> str:
-        """How far along, for CSS."""
-        return f"{100 * (value - self.low) / (self.high - self.low):.1f}%"
-
-    def ticks(self, step: float) -> list[float]:
-        """Whole steps, or of a long span every second or third."""
-        steps = round((self.high - self.low) / step)
-        return [self.low + step * place for place in range(0, steps + 1, math.ceil(steps / 6))]
-
-    def bands(self, bands: Bands) -> list[tuple[str, float, float]]:
-        """The name, start and end of each grade that the span reaches."""
-        edges = np.clip([*bands.bounds, 1.0], self.low, self.high).tolist()
-        return [band for band in zip(bands.names, edges, edges[1:], strict=False) if band[1] < band[2]]
 
 
 def agreement(expert: Sequence[float], predicted: Sequence[float]) -> Markup:

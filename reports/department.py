@@ -5,6 +5,7 @@ from reports.handout import Handout
 from reports.profile import Profile
 from reports.rendering import render
 from reports.rows import records
+from reports.span import Span
 from reports.tallies import grade_counts, tally
 
 
@@ -17,14 +18,14 @@ def department_page(handout: Handout, department: str) -> str:
     return render(
         "department.html",
         summary=summary,
-        bands=summary.scheme.bands,
+        edges=summary.scheme.bands.bounds[1:],
         department=department,
         grades=grade_counts(classes["grade"], summary.scheme.bands),
         indicators=_profile(handout, department),
         terms=[term | {"university": mean} for term, mean in zip(terms, university, strict=True)],
         trend=charts.trend([term["name"] for term in terms], [term["mean"] for term in terms], university),
         classes=records(classes.sort_values(["teacher_name", "teacher_id", "class_id"])),
-        span=charts.Span.around([*ends, *summary.scheme.bands.bounds[1:], 1]),
+        span=Span.around([*ends, *summary.scheme.bands.bounds[1:], 1]),
     )
 
 

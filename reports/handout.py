@@ -1,6 +1,6 @@
 """A revision as it may leave the office. The pages and the workbook are made from this, and nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import pandas as pd
@@ -55,16 +55,20 @@ class Handout:
         indicators = indicators.merge(grades[[*UNIT, "department"]], on=UNIT)
         measures = [indicator_measure(*names) for names in tuples(indicators, ["channel", "indicator"])]
         scores = pd.concat([history, grades[list(HISTORY_COLUMNS)]], ignore_index=True)
+        score_means = compare(scores.rename(columns={"term": "measure", "score": "value"}))
+        explained = explanations(revision, items)
+        if summary.term not in score_means.university:  # a typical class is one more mean of the university
+            explained = [replace(unit, parts=()) for unit in explained]
         return cls(
             summary=summary,
             classes=with_cautions(grades, summary.scheme.bands)[CLASS_COLUMNS],
-            explanations=explanations(revision, items),
+            explanations=explained,
             items=items[items["shown"] & ~items["channel"].isin(OWN_FORMS)],
             indicators=indicators,
             ratings=shown_means(items, summary, ["channel"]),
             scores=scores,
             indicator_means=compare(indicators.assign(measure=measures)),
-            score_means=compare(scores.rename(columns={"term": "measure", "score": "value"})),
+            score_means=score_means,
             teacher_files=_pages("teachers", grades["teacher_id"]),
             department_files=_pages("departments", grades["department"]),
         )

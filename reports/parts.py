@@ -35,9 +35,8 @@ def score_parts(
     score: float, typical: float, channels: Mapping[str, Mapping[str, float]], pool: Collection[str]
 ) -> tuple[Part, ...]:
     """`channels` has each indicator's exact part, and those in `pool` are given as one sum."""
-    groups: list[tuple[str, ...]] = [(name,) for name in channels if name not in pool]
-    if pool:
-        groups.append(tuple(name for name in channels if name in pool))
+    pooled = tuple(name for name in channels if name in pool)
+    groups = list(dict.fromkeys(pooled if name in pool else (name,) for name in channels))
     sums = [sum(sum(channels[name].values()) for name in group) for group in groups]
     start, beyond = round(typical * STEPS), score - typical - sum(sums)
     limit = round(beyond * STEPS) if abs(beyond) * STEPS > 1 else 0

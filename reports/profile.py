@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from reports.charts import Span
 from reports.comparison import Comparison
 from reports.handout import indicator_measure
+from reports.span import Span
+
+ALWAYS_SPANNED = (0.65, 1.0)
+"""So that small differences look small."""
 
 
 class Indicator(NamedTuple):
@@ -37,4 +40,4 @@ class Profile:
                 indicator = Indicator(name, own, group, means.university.get(measure))
                 channels.setdefault(channel, []).append(indicator)
                 values += indicator[1:]
-        return cls(channels, Span.around(values))
+        return cls(channels, Span.around([*values, *ALWAYS_SPANNED]))

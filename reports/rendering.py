@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from reports import wording
+from reports import marks, wording
 
 _environment = Environment(
     loader=PackageLoader("reports"),
@@ -16,14 +16,21 @@ _environment = Environment(
 )
 _environment.globals["wording"] = wording
 _environment.filters.update(
-    score=wording.score,
-    rating=wording.rating,
-    signed=wording.signed,
-    percent=wording.percent,
-    count=wording.count,
-    label=wording.label,
-    channel_title=wording.channel_title,
-    channel_list=wording.channel_list,
+    {
+        function.__name__: function
+        for function in (
+            *(
+                wording.score,
+                wording.interval,
+                wording.rating,
+                wording.signed,
+                wording.percent,
+                wording.count,
+            ),
+            *(wording.label, wording.channel_title),
+            *(marks.count_cells, marks.bar, marks.swing, marks.ticks, marks.track),
+        )
+    }
 )
 
 

@@ -3,17 +3,19 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from reports.charts import Span
 from reports.explanation import Explanation
 from reports.handout import Handout
 from reports.profile import Profile
 from reports.rendering import render
 from reports.rows import by_unit, tuples
+from reports.span import Span
 from scheme.scales import Scale
 
 
 class Question(NamedTuple):
-    text: str
+    item: str
+    heading: str | None
+    """As the survey's export names it: often the question itself."""
     reversed: bool
     answers: int
     mean: float
@@ -47,7 +49,7 @@ class TeacherPages:
         return render(
             "teacher.html",
             summary=summary,
-            bands=summary.scheme.bands,
+            edges=summary.scheme.bands.bounds[1:],
             teacher=teacher,
             name=next((unit.teacher_name for unit in units if unit.teacher_name), None),
             departments=sorted({unit.department for unit in units if unit.department}),
@@ -65,6 +67,6 @@ class TeacherPages:
         tables: dict[tuple[str, Scale], list[Question]] = {}
         for channel, item, *figures in self._items[unit.class_id, unit.teacher_id]:
             form = self._handout.summary.scheme.channels[channel]
-            question = Question(form.columns.get(item, item), item in form.reversed, *figures)
+            question = Question(item, form.columns.get(item), item in form.reversed, *figures)
             tables.setdefault((channel, form.scales.get(item, form.scale)), []).append(question)
         return tables

@@ -1,13 +1,14 @@
 """The words and number formats that the terminal, the pages and the workbook share."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
 from reports.cautions import LOW_RESPONSE, NEAR, THIN
 from reports.comparison import FEWEST_TEACHERS
 from reports.disclosure import FEWEST_RATERS
-from reports.explanation import Explanation
+from reports.explanation import Explanation, Lever
 from scheme.channels import CHANNELS
 from scheme.grades import rounded
 from scheme.summary import Summary
@@ -15,10 +16,7 @@ from scheme.summary import Summary
 CAVEAT = "A grade informs a person's decision and does not replace it."
 NOTHING = "–"
 STATUSES = {"graded": "Graded", "too_few_answers": "Too few answers", "no_answers": "No answers"}
-METHODS = {
-    "network": "The score is the networks' estimate, from the questionnaires, of what an expert would give.",
-    "weights": "The score comes from a weighted mean of the questionnaires' ratings.",
-}
+NETWORK = "The score is the networks' estimate, from the questionnaires, of what an expert would give."
 INTERVALS = {
     "network": "An expert's own score would fall in this interval nine times in ten.",
     "weights": "The interval allows for the chance of who happened to answer, and for nothing else: "
@@ -41,9 +39,14 @@ REASONS = {
 }
 
 
+@lru_cache(maxsize=2048)
 def score(value: float | None) -> str:
     """Rounded as published scores are, so that a mean reads the same on a page and in the workbook."""
     return NOTHING if value is None else f"{rounded(np.asarray(value)):.3f}"
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return NOTHING if low is None else f"{score(low)}–{score(high)}"
 
 
 def rating(value: float | None) -> str:
@@ -55,7 +58,10 @@ def signed(value: float) -> str:
 
 
 def percent(value: float | None) -> str:
-    return NOTHING if value is None else f"{value:.0%}"
+    """Never rounded to none or to all."""
+    if value is None:
+        return NOTHING
+    return "under 1%" if 0 < value < 0.01 else "over 99%" if 0.99 < value < 1 else f"{value:.0%}"
 
 
 def count(number: int, noun: str = "", plural: str = "") -> str:
@@ -77,6 +83,18 @@ def channel_list(names: Iterable[str]) -> str:
     return _joined([channel_title(name).lower() for name in names], "and")
 
 
+def department(name: str) -> str:
+    return f"Department {name}" if name.isdecimal() else name
+
+
+def gain(lever: Lever) -> str:
+    return "figure withheld" if lever.gain is None else signed(lever.gain)
+
+
+def method(summary: Summary) -> str:
+    return " ".join([*[NETWORK] * (summary.method == "network"), summary.reason, *summary.notes])
+
+
 def grade_bounds(summary: Summary) -> str:
     bands = summary.scheme.bands
     bounds = [f"{name} from {bound:g}" for name, bound in zip(bands.names, bands.bounds, strict=True)]
@@ -96,9 +114,8 @@ def verdict(unit: Explanation, summary: Summary) -> list[str]:
         return [*sentences, _why_no_score(unit, summary)]
     sentences.append(INTERVALS[unit.method])
     if unit.grade_probability is not None:
-        chance = unit.grade_probability
-        words = "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else percent(chance)
-        sentences[-1] += f" The chance of {unit.grade} is {words}."
+        chance = min(max(unit.grade_probability, 0.001), 0.999)  # nothing here is certain
+        sentences[-1] += f" The chance of {unit.grade} is {percent(chance)}."
     return sentences
 
 
@@ -126,11 +143,8 @@ def pooling(unit: Explanation) -> str:
 
 
 def evidence(unit: Explanation) -> list[str]:
-    """What the score rests on, and what was done to the answers."""
+    """Who answered, what is missing, and what was done to the answers."""
     sentences = []
-    if unit.answers:
-        used = "; ".join(f"{channel_title(name).lower()}, {n:,}" for name, n in unit.answers.items())
-        sentences.append(f"Answers used: {used}.")
     if unit.response_rate is not None:
         sentences.append(f"Response rate: {percent(unit.response_rate)} of the students enrolled.")
     if unit.missing_channels:

@@ -9,6 +9,7 @@ import pandas as pd
 import xlsxwriter
 
 from reports import wording
+from reports.disclosure import FEWEST_RATERS
 from reports.handout import Handout
 from reports.names import sheet_name
 from reports.rendering import render
@@ -58,7 +59,9 @@ def workbook(handout: Handout) -> bytes:
         _write(book, "Teachers", *_teachers(handout))
         if handout.department_files:
             _write(book, "Departments", *_departments(handout))
-        about = render("about.txt", summary=summary, year=_year(summary.term)).splitlines()
+        about = render(
+            "about.txt", summary=summary, year=_year(summary.term), fewest_raters=FEWEST_RATERS
+        ).splitlines()
         _write(
             book, "About", pd.DataFrame({"text": about}), [Column("text", "About this workbook", width=110)]
         )

@@ -79,7 +79,8 @@ def _check_ours(paths: Iterable[Path], digests: set[str]) -> None:
     ]
     if others:
         more = f" and {len(others) - MOST_NAMED:,} more" if len(others) > MOST_NAMED else ""
-        cause = f"export would replace what it did not write, or what was changed since: {', '.join(others[:MOST_NAMED])}{more}"
+        named = ", ".join(others[:MOST_NAMED]) + more
+        cause = f"export would replace what it did not write, or what was changed since: {named}"
         raise InputError(
             Problem("", cause, "Nothing was touched. Move or delete these, or name another folder.")
         )

@@ -1,0 +1,53 @@
+"""The marks that tables draw with CSS. They hold numbers only, and there are too many for template macros."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from markupsafe import Markup
+
+from reports.span import Span
+
+
+def count_cells(counts: Sequence[int]) -> Markup:
+    """A table cell for each count, shaded to the height of its share."""
+    total = sum(counts) or 1
+    return Markup("".join([f'<td class="n" style="--v:{100 * n // total}%">{n:,}</td>' for n in counts]))
+
+
+def bar(value: float, most: float, kind: str = "solid") -> Markup:
+    return Markup(f'<i class="bar {kind}" style="--v:{value / most:.1%}"></i>' if value else "")
+
+
+def swing(value: float, reach: float) -> Markup:
+    """A bar to the right or the left of a middle line."""
+    return Markup(f'<i class="swing">{bar(abs(value), 2 * reach, "down" if value < 0 else "up")}</i>')
+
+
+def ticks(span: Span, values: Iterable[float]) -> Markup:
+    """The numbers at the head of a column of tracks."""
+    labels = "".join(f'<span style="--at:{span.at(value)}">{value:g}</span>' for value in values)
+    return Markup(f'<span class="track">{labels}</span>')
+
+
+def track(
+    span: Span,
+    edges: Sequence[float],
+    dot: float | None,
+    low: float | None = None,
+    high: float | None = None,
+    diamond: float | None = None,
+    stroke: float | None = None,
+) -> Markup:
+    """Up to three marks of different shapes and an interval, over lines at the `edges`."""
+    marks = [_grid(span, tuple(edges))]
+    if low is not None and high is not None:
+        marks.append(f'<i class="range" style="--at:{span.at(low)};--to:{span.at(high)}"></i>')
+    for shape, value in (("dot", dot), ("diamond", diamond), ("stroke", stroke)):
+        if value is not None:
+            marks.append(f'<i class="{shape}" style="--at:{span.at(value)}"></i>')
+    return Markup(f'<span class="track">{"".join(marks)}</span>')
+
+
+@lru_cache
+def _grid(span: Span, edges: tuple[float, ...]) -> str:
+    return "".join(f'<i class="edge" style="--at:{span.at(edge)}"></i>' for edge in edges)
