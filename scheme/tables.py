@@ -125,19 +125,19 @@ CHANGES = _schema(
 
 def to_arrow(frame: pd.DataFrame, schema: pa.Schema) -> pa.Table:
     """The frame in the schema's columns and types. NaN and absent columns become null."""
-    columns = [
-        pa.array(frame[field.name], from_pandas=True).cast(field.type)
-        if field.name in frame and frame[field.name].notna().any()
-        else pa.nulls(len(frame), field.type)
-        for field in schema
-    ]
+    columns = []
+    for field in schema:
+        column = pa.array(frame[field.name].array, from_pandas=True) if field.name in frame else pa.nulls(0)
+        if column.null_count == len(column):  # of whatever type pandas gave it
+            column = pa.nulls(len(frame), field.type)
+        columns.append(column if column.type == field.type else column.cast(field.type))
     return pa.table(columns, schema=schema)
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:
     """The table in pandas, where counts stay whole beside nulls and lists stay in Arrow."""
     types = {COUNT: pd.Int64Dtype(), COUNTS: pd.ArrowDtype(COUNTS)}
-    frame: pd.DataFrame = table.to_pandas(types_mapper=types.get)
+    frame: pd.DataFrame = table.to_pandas(types_mapper=types.get, use_threads=False)
     return frame
 
 

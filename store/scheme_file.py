@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -37,6 +38,9 @@ EXPECTED = {
 }
 
 
+_decode = lru_cache(maxsize=32)(decode)  # a backfill reads the same scheme hundreds of times
+
+
 def load_scheme(workspace: Workspace, term: str | None = None) -> Scheme:
     """The workspace's scheme, with the tables of the term's own `scheme.toml` in place of its."""
     if not workspace.scheme_file.is_file():
@@ -61,7 +65,7 @@ def _read(workspace: Workspace, path: Path) -> dict[str, Any]:
     if path.stat().st_size > limits.SCHEME_BYTES:
         raise InputError(Problem(file, "it is larger than 1 MiB, so it cannot be a scheme"))
     try:
-        text = decode(path.read_bytes())[0]
+        text = _decode(path.read_bytes())[0]
         # Text copied from a page or typed with a Chinese input method has spaces that TOML does not allow.
         lines = re.split(r"\r\n|\r|\n", re.sub("[\u00a0\u3000]", " ", text))
         return tomllib.loads("\n".join(lines))

@@ -14,7 +14,8 @@ import numpy as np
 from networks.hierarchy.stored import Part, Vector
 from scheme.arrays import Floats
 
-SWEEPS = 30
+MOST_SWEEPS = 40
+TOLERANCE = 0.002
 MOST_ROWS = 3000
 PRIOR_ROWS = 3
 """Imagined classes, in which each channel shares half its variance. They steady a channel seldom seen."""
@@ -81,10 +82,10 @@ def fit_consensus(outputs: Outputs, expert: Floats, shrink: bool) -> Consensus:
     `expert` (n,), NaN where unknown, joins as one more channel, so that quality means what experts mean.
     """
     rows = slice(None, None, len(expert) // MOST_ROWS + 1)
-    values = np.column_stack([outputs.values, expert])[rows]
+    values = np.vstack([outputs.values[rows].T, expert[rows]]).T
     present = ~np.isnan(values)
     values = np.where(present, values, 0)
-    noise = np.where(present, np.column_stack([outputs.noise, np.zeros(len(expert))])[rows], 0)
+    noise = np.where(present, np.vstack([outputs.noise[rows].T, np.zeros(len(values))]).T, 0)
     seen = present.sum(axis=0).clip(1)
     mean = values.sum(axis=0) / seen
     values = np.where(present, values - mean, 0)
@@ -92,7 +93,8 @@ def fit_consensus(outputs: Outputs, expert: Floats, shrink: bool) -> Consensus:
     prior = np.sqrt(total / 2)
 
     offset, loading, own = np.zeros(len(mean)), prior, total / 2
-    for _ in range(SWEEPS):
+    for _ in range(MOST_SWEEPS):
+        before = loading
         precision = present / (own + noise)
         doubt = 1 / (1 + precision @ loading**2)
         quality = doubt * ((precision * (values - offset)) @ loading)
@@ -110,4 +112,6 @@ def fit_consensus(outputs: Outputs, expert: Floats, shrink: bool) -> Consensus:
             trust.sum(axis=0) + imagined
         )
         own = own.clip(total / 50)
+        if (np.abs(loading - before) < TOLERANCE * prior).all():
+            break
     return Consensus(centre=(mean + offset)[:-1], loading=loading[:-1], own_variance=own[:-1], shrink=shrink)

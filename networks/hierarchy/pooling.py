@@ -46,6 +46,7 @@ def train_pooled(
 
     Without `folds`, a hidden size that was to be searched for is the default.
     """
+    X = np.asfortranarray(X)  # sums down a few long columns are several times faster so
     extreme = _telling_extreme(X, y, typical, X @ expected)
     if extreme:
         X, pair = extreme.appended(X), np.column_stack([X @ expected, extreme.of(X)])
@@ -57,7 +58,7 @@ def train_pooled(
     combination = expected / _spread(X @ expected)
     freedom = _freedom(centred @ combination, centred / scale, y)
     blend = freedom * np.diag(1 / scale) + (1 - freedom) * combination[:, None]
-    fit = _train(centred @ blend, y, settings, folds, start)
+    fit = _train((blend.T @ centred.T).T, y, settings, folds, start)
 
     weights = fit.network.hidden_weights / fit.network.scale[:, None]
     network = replace(
@@ -85,12 +86,18 @@ def _spread(values: Floats) -> Floats:
     return np.where(deviation < 1e-9, 1, deviation)
 
 
-def _beyond_a_curve(combined: Floats, columns: Floats) -> Floats:
-    """What is left of each column after a parabola in `combined`."""
-    curve = np.vander((combined - combined.mean()) / _spread(combined), 3)
-    return np.asarray(
-        columns - curve @ (np.linalg.pinv(curve.T @ curve, hermitian=True) @ (curve.T @ columns))
-    )
+def _products_beyond_a_curve(combined: Floats, *columns: Floats) -> Floats:
+    """The columns' sums of products, after a parabola in `combined` is taken out of each."""
+    standard = (combined - combined.mean()) / _spread(combined)
+    table = np.vstack([np.ones(len(combined)), standard, standard**2, *(each.T for each in columns)])
+    return _beyond(table @ table.T, 3)
+
+
+def _beyond(products: Floats, first: int) -> Floats:
+    """The sums of products of the later columns, after the `first` ones are regressed out of them."""
+    known, across = products[:first, :first], products[:first, first:]
+    known = known + np.eye(first) * (1e-10 * known.trace() + 1e-12)  # some may be collinear
+    return products[first:, first:] - across.T @ np.linalg.solve(known, across)
 
 
 def _telling_extreme(X: Floats, y: Floats, typical: Floats, combined: Floats) -> Extreme | None:
@@ -98,11 +105,9 @@ def _telling_extreme(X: Floats, y: Floats, typical: Floats, combined: Floats) ->
     rows, width = X.shape
     if width < 2 or rows < width + FEWEST_ROWS:
         return None
-    extremes = [Extreme(typical, _spread(X), lowest) for lowest in (True, False)]
-    rest = _beyond_a_curve(combined, np.column_stack([y, *(each.of(X) for each in extremes), X]))
-    products = rest.T @ rest
-    linear = products[:3, 3:] @ np.linalg.pinv(products[3:, 3:], 1e-9, hermitian=True) @ products[3:, :3]
-    partial = products[:3, :3] - linear
+    scale = _spread(X)
+    extremes = [Extreme(typical, scale, lowest) for lowest in (True, False)]
+    partial = _beyond(_products_beyond_a_curve(combined, X, y, *(each.of(X) for each in extremes)), width)
     sizes = np.sqrt(partial.diagonal().clip(1e-9))
     t = partial[0, 1:] / (sizes[0] * sizes[1:]) * np.sqrt(rows - width - 3)
     return extremes[t.argmax()] if t.max() > TELLING else None
@@ -117,8 +122,7 @@ def _freedom(combined: Floats, inputs: Floats, y: Floats) -> float:
     rows, width = inputs.shape
     if rows < FEWEST_ROWS or y.std() < 1e-9:
         return 0
-    rest = _beyond_a_curve(combined, np.column_stack([y, inputs]))
-    products = rest.T @ rest
+    products = _products_beyond_a_curve(combined, y, inputs)
     total = max(float(products[0, 0]), 1e-18)
     sizes, directions = np.linalg.eigh(products[1:, 1:])
     along = (products[0, 1:] @ directions) ** 2
