@@ -15,7 +15,9 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
-from great_expectations.expectations import ExpectColumnValuesToBeUnique
+from great_expectations.expectations.core.expect_column_values_to_be_unique import (
+    ExpectColumnValuesToBeUnique,
+)
 from great_expectations.expectations.expectation import Expectation
 
 from scheme.arrays import Bools

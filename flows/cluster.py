@@ -1,13 +1,11 @@
 """Trainings on Dask. Only a run that was given `--dask` imports this module."""
 
-import copyreg
 import logging
 import os
 from typing import Any, Self
 
 import httpx
 from prefect.settings import get_current_settings
-from prefect.utilities.annotations import quote
 from prefect_dask.client import PrefectDaskClient
 from prefect_dask.task_runners import DaskTaskRunner
 
@@ -22,9 +20,6 @@ LOCAL = {
     "threads_per_worker": 1,
     "silence_logs": logging.CRITICAL,
 }
-
-# Otherwise a quoted argument comes out of its pickle wrapped twice.
-copyreg.pickle(quote, lambda quoted: (quote, (quoted.unwrap(),)))
 
 
 class Cluster(DaskTaskRunner):

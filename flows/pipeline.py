@@ -25,9 +25,8 @@ class Trainers(ThreadPoolTaskRunner[Any]):
     """Where submitted tasks run. Prefect calls `duplicate` as each flow run starts."""
 
     def duplicate(self) -> Any:
-        if not (
-            dask := os.environ.get("TEACHGRADE_DASK")
-        ):  # `--dask`, passed on to any process that runs flows
+        dask = os.environ.get("TEACHGRADE_DASK")  # `--dask`, passed on to any process that runs flows
+        if not dask:
             return ThreadPoolTaskRunner(max_workers=cpu_count())  # heeds affinity and a container's quota
         from flows.cluster import Cluster
 

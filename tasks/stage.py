@@ -20,6 +20,13 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
+class Quoted(quote):
+    """An argument that Prefect leaves alone. Its own `quote` comes out of a pickle wrapped twice."""
+
+    def __getnewargs__(self) -> tuple[object]:
+        return (self.unwrap(),)
+
+
 @dataclass(frozen=True)
 class Submitted(Generic[R]):
     """A stage that runs in the background."""
@@ -52,10 +59,10 @@ class Stage(Task[P, R]):
         return Submitted(flow_run.task_runner.submit(self, **self._inputs(args, kwargs)))
 
     def _inputs(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-        """The arguments, quoted so that Prefect leaves them alone, and the task runs that they came from."""
+        """The arguments, and the task runs that they came from."""
         parameters = get_call_parameters(self.fn, args, kwargs)
         return {
-            "parameters": {name: quote(value) for name, value in parameters.items()},
+            "parameters": {name: Quoted(value) for name, value in parameters.items()},
             "dependencies": {
                 name: {TaskRunResult(id=run) for run in makers_of(value)}
                 for name, value in parameters.items()
