@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from itertools import permutations
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
 from reports.rows import tuples
+from scheme.arrays import Ints
 from scheme.channels import CHANNELS
 from scheme.revision import Revision
 from scheme.summary import Summary
@@ -67,7 +68,8 @@ def shown_means(items: pd.DataFrame, summary: Summary, by: list[str]) -> pd.Data
     """
     items = items[~items["channel"].isin(OWN_FORMS)]
     means = items["mean"].to_numpy(np.float64, copy=True)
-    for (channel, item), rows in items.groupby(["channel", "item"]).indices.items():  # type: ignore[misc]
+    places = cast("dict[tuple[str, str], Ints]", items.groupby(["channel", "item"]).indices)
+    for (channel, item), rows in places.items():
         form = summary.scheme.channels[channel]
         means[rows] = form.scales.get(item, form.scale).share(means[rows])
     groups = items.assign(value=means).groupby([*UNIT, *by], sort=False)

@@ -23,6 +23,8 @@ def write_export(workspace: Workspace, folder: Path, files: Mapping[str, Callabl
     for place in {folder, *((folder / name).parent for name in files)}:
         _check_place(workspace, place)
     earlier = _read_list(folder)
+    barred = {place for place in {Path(name).parent for name in earlier} if _kept(workspace, folder / place)}
+    earlier = {name: digest for name, digest in earlier.items() if Path(name).parent not in barred}
     present = [folder / name for name in sorted({*earlier, *files}) if os.path.lexists(folder / name)]
     _check_ours(present, set(earlier.values()))
 
@@ -39,16 +41,23 @@ def write_export(workspace: Workspace, folder: Path, files: Mapping[str, Callabl
 
 
 def _check_place(workspace: Workspace, place: Path) -> None:
-    lineage = [place.resolve(), *place.resolve().parents]
-    for kept in (workspace.data, workspace.results):
-        # `samefile` also sees through another letter case, where the disk ignores it.
-        if kept.resolve() in lineage or any(_same(kept, path) for path in lineage):
-            cause = f"{place} is in the workspace's {kept.name} folder, where export never writes"
-            raise InputError(Problem("", cause, "Name another folder."))
-    if file := next((path for path in lineage if path.is_file()), None):
+    if _kept(workspace, place):
+        cause = f"{place} is in the workspace's data or results, where export never writes"
+        raise InputError(Problem("", cause, "Name another folder."))
+    if file := next((path for path in (place, *place.parents) if path.is_file()), None):
         raise InputError(
             Problem("", f"{file} is a file, where export needs a folder", "Name another folder.")
         )
+
+
+def _kept(workspace: Workspace, path: Path) -> bool:
+    """Whether the path leads under data/ or results/, by a link or in another letter case too."""
+    real = path.resolve()
+    return any(
+        step == kept or _same(step, kept)
+        for kept in (workspace.data.resolve(), workspace.results.resolve())
+        for step in (real, *real.parents)
+    )
 
 
 def _same(one: Path, other: Path) -> bool:

@@ -1,0 +1,51 @@
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reports.comparison import compare
+
+
+def staff(department, teachers, value):
+    return [(f"{department}-class-{n}", f"{department}-{n}", department, value) for n in range(teachers)]
+
+
+def means(rows):
+    table = pd.DataFrame(rows, columns=["class_id", "teacher_id", "department", "value"])
+    found = compare(table.assign(measure="m").astype({"department": "str"}))
+    return {name: mean for (_, name), mean in found.departments.items()}, found.university.get("m")
+
+
+def test_a_group_needs_five_teachers_beside_the_reader():
+    assert means(staff("A", 5, 0.5)) == ({}, None)
+    assert means(staff("A", 6, 0.5)) == ({"A": 0.5}, 0.5)
+
+
+def test_a_co_teacher_does_not_count_towards_the_five():
+    assert means([*staff("A", 5, 0.5), ("A-class-0", "second", "A", 0.5)]) == ({}, None)
+
+
+def test_many_classes_do_not_make_many_teachers():
+    assert means([*staff("A", 6, 0.5), *((f"more-{n}", "A-0", "A", 0.9) for n in range(10))]) == ({}, None)
+
+
+def test_the_university_less_a_department_does_not_give_away_a_lone_teacher():
+    assert means(staff("A", 8, 0.5) + staff("B", 1, 1.0)) == ({"A": 0.5}, 0.5)
+
+
+def test_the_head_of_a_small_department_cannot_subtract_it_to_find_another():
+    assert means(staff("A", 5, 0.5) + staff("B", 1, 1.0)) == ({}, None)
+
+
+def test_small_departments_count_for_the_university_when_together_they_are_safe():
+    rows = staff("A", 6, 0.5) + staff("B", 3, 1.0) + staff("C", 3, 1.0) + staff(None, 2, 1.0)
+    assert means(rows) == ({"A": 0.5}, pytest.approx(11 / 14))
+
+
+@given(st.lists(st.integers(1, 8), min_size=1, max_size=5))
+def test_what_is_left_after_subtracting_every_known_department_is_nothing_or_five_teachers(sizes):
+    rows = [row for place, size in enumerate(sizes) for row in staff(f"D{place}", size, float(size < 6))]
+    shown, university = means(rows)
+    small = [size for size in sizes if size < 6]
+    assert len(shown) == len(sizes) - len(small)
+    assert not university or sum(small) - max(small) >= 5

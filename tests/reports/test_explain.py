@@ -1,0 +1,144 @@
+import json
+import re
+import subprocess
+import sys
+from decimal import Decimal
+
+import pandas as pd
+import pytest
+
+from reports.disclosure import screened_items
+from reports.explanation import explanations
+from store.revisions import read_published
+from teachgrade.cli import main
+
+TERM = "2025-fall"
+
+
+def test_it_gives_the_published_figures(college, explain):
+    published = pd.read_parquet(college.grades_file(TERM)).set_index("class_id").loc["P1"]
+    (unit,) = explain("P1", "--json")
+    for name in ("score", "grade", "score_low", "score_high", "grade_probability", "method"):
+        assert unit[name] == published[name]
+    assert unit["answers"] == {"student": 11, "peer": 3, "supervisor": 3, "self": 1}
+    assert (
+        f"{published.grade}: score {published.score:.3f}, 90% interval {published.score_low:.3f}"
+        in explain("P1")
+    )
+
+
+def test_every_score_is_the_exact_sum_of_parts_near_the_stored_ones(graded_campus):
+    revision = read_published(graded_campus, TERM)
+    stored = revision.contributions.groupby(["class_id", "teacher_id", "channel"])["part"].sum().to_dict()
+    graded = [unit for unit in explanations(revision, screened_items(revision)) if unit.score is not None]
+    assert len(graded) > 150
+    for unit in graded:
+        assert sum(Decimal(str(part.part)) for part in unit.parts) == Decimal(str(unit.score))
+        for part in unit.parts[1:]:
+            exact = sum(stored[unit.class_id, unit.teacher_id, channel] for channel in part.channels)
+            assert part.part == pytest.approx(exact, abs=0.0015)
+            people = sum(unit.answers[name] for name in part.channels)
+            assert people >= 3 or {"self", "teacher_student"} >= set(part.channels) or len(unit.parts) == 2
+
+
+def test_the_printed_parts_add_up_to_the_printed_score(graded_campus, capsys):
+    main(["explain", TERM, "C001", "-w", str(graded_campus.root)])
+    printed = capsys.readouterr().out
+    block = printed.split("How the score adds up")[1].split("Score")[0]
+    *parts, score = map(Decimal, re.findall(r"^ {2,3}([+-]?\d\.\d{3})", block, re.MULTILINE))
+    assert len(parts) > 2
+    assert sum(parts) == score
+    assert "An expert's own score would fall in this interval" in printed
+    assert "Allowing for harsh and lenient raters" in printed
+
+
+def test_under_weights_the_interval_is_not_about_experts(explain):
+    assert "the chance of who happened to answer" in explain("P1")
+    assert "An expert's own score" not in explain("P1")
+
+
+def test_three_raters_are_enough_for_detail(explain):
+    (unit,) = explain("P1", "--json")
+    detail = {name for part in unit["parts"] for name in part["indicators"]}
+    assert detail >= {"method", "fairness", "peer_content", "seen_order", "own_aims"}
+
+
+@pytest.mark.parametrize(
+    ("class_id", "pooled"), [("lone", ["student", "supervisor"]), ("visited", ["peer", "supervisor"])]
+)
+def test_one_supervisors_part_is_pooled_with_the_smallest_channel_that_hides_it(explain, class_id, pooled):
+    (unit,) = explain(class_id, "--json")
+    (part,) = [part for part in unit["parts"] if "supervisor" in part["channels"]]
+    assert (part["channels"], part["indicators"]) == (pooled, {})
+    assert all(lever["gain"] is None for lever in unit["levers"] if lever["channel"] in pooled)
+    assert "seen" not in json.dumps(unit) + explain(class_id)
+
+
+def test_raters_are_counted_per_item(explain):
+    (unit,) = explain("patchy", "--json")
+    (part,) = [part for part in unit["parts"] if "peer" in part["channels"]]
+    assert part["indicators"] == {}
+    assert "peer_manner" not in json.dumps(unit)
+
+
+def test_the_levers_are_others_ratings_with_the_largest_gain_first(explain):
+    (unit,) = explain("P0", "--json")
+    gains = [lever["gain"] for lever in unit["levers"]]
+    assert gains == sorted(gains, reverse=True)
+    assert unit["levers"][0]["indicator"] == "method"
+    assert "self" not in {lever["channel"] for lever in unit["levers"]}
+
+
+def test_missing_channels_are_named(explain):
+    assert explain("lone", "--json")[0]["missing_channels"] == ["peer"]
+    assert "too few to use: colleagues' ratings." in explain("lone")
+
+
+def test_each_teacher_of_a_team_is_explained_with_the_rows_that_concern_them(explain):
+    units = {unit["teacher_id"]: unit["set_aside"] for unit in explain("team", "--json")}
+    blank, invalid = ({"channel": "student", "reason": name, "answers": 1} for name in ("blank", "invalid"))
+    assert units == {"../x": [blank], "CON": [blank, invalid]}
+    assert "First of two" not in explain("team", "--teacher", "CON")
+
+
+def test_careless_answers_are_counted_without_saying_which_way_they_leant(graded_campus):
+    revision = read_published(graded_campus, TERM)
+    left_out = [each for unit in explanations(revision, screened_items(revision)) for each in unit.set_aside]
+    careless = revision.set_aside.query(
+        "level == 'answer' and reason in ('too_high', 'too_low', 'inconsistent')"
+    )
+    assert sum(each.answers for each in left_out if each.reason == "careless") == len(careless) > 0
+    assert not {"too_high", "too_low"} & {each.reason for each in left_out}
+
+
+def test_an_override_stands_beside_the_models_own_score(explain):
+    (unit,) = explain("appeal", "--json")
+    assert unit["grade"] == "Excellent" != unit["model_grade"]
+    assert "The room <b>flooded</b> twice" in explain("appeal")
+    assert f"own score is {unit['score']:.3f}, which is {unit['model_grade']}" in explain("appeal")
+
+
+def test_an_ungraded_class_gets_a_reason_and_no_figure(explain):
+    (unit,) = explain("four", "--json")
+    assert (unit["score"], unit["parts"], unit["answers"], unit["response_rate"]) == (None, [], {}, None)
+    assert "5 or more of the students' ratings" in explain("four")
+    assert "no valid answers" in explain("silent")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["2031-fall", "P1"], "no published grades"),
+        ([TERM, "vistied"], "Did you mean 'visited'?"),
+        ([TERM, "lone", "--teacher", "7"], "It is taught by 007"),
+    ],
+)
+def test_an_unknown_name_is_bad_input(college, capsys, arguments, message):
+    assert main(["explain", *arguments, "-w", str(college.root)]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_it_loads_no_heavy_library():
+    code = "import sys, teachgrade.commands.explain; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"prefect", "great_expectations", "scipy", "sklearn", "leather"} & set(loaded.split())
