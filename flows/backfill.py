@@ -1,6 +1,7 @@
 """Grade many terms, oldest first, each as it could have been graded at the time."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from flows.grade import grade_term
@@ -8,9 +9,12 @@ from flows.outcome import Outcome
 from flows.pipeline import pipeline
 from scheme.errors import InputError, Problem
 from scheme.terms import term_order
+from store.cache import CacheEntry
+from store.revisions import latest_revision, published_revision, read_summary
 from store.scheme_file import load_scheme
-from store.sources import list_terms, misnamed_folders
+from store.sources import find_files, list_terms, misnamed_folders
 from store.workspace import Workspace
+from tasks.revise import is_unchanged
 
 
 class RefusedTerms(InputError):
@@ -52,13 +56,25 @@ def grade_each(
     outcomes: dict[str, Outcome | InputError] = {}
     for term in terms:
         try:
-            outcomes[term] = grade_term(workspace, term, refit, dry_run)
+            standing = None if refit else _standing(Workspace(Path(workspace)), term)
+            outcomes[term] = standing or grade_term(workspace, term, refit, dry_run)
         except InputError as error:
             outcomes[term] = InputError(*error.problems)  # without the traceback, which holds the term's data
     graded = {term: each for term, each in outcomes.items() if isinstance(each, Outcome)}
     if len(graded) < len(outcomes):
         raise RefusedTerms(outcomes)
     return graded
+
+
+def _standing(workspace: Workspace, term: str) -> Outcome | None:
+    """The published revision, if nothing has changed since. It is not worth a subflow."""
+    number = published_revision(workspace, term)
+    if number and number == latest_revision(workspace, term):
+        summary = read_summary(workspace, term, number)
+        with suppress(InputError):  # the term's own run refuses it, where the UI shows the cause
+            if is_unchanged(CacheEntry.of(find_files(workspace, term)), summary):
+                return Outcome("unchanged", summary)
+    return None
 
 
 def _between(workspace: Workspace, first: str | None, last: str | None) -> list[str]:

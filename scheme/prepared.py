@@ -1,6 +1,7 @@
 """A prepared term: class-level figures that hold no rater. Training and grading read nothing else."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -75,7 +76,7 @@ class PreparedTerm:
         gradable = self.gradable
         return [name for name, ratings in self.ratings.items() if ratings.raters[gradable].any()]
 
-    @property
+    @cached_property
     def expert_scores(self) -> pd.DataFrame:
         """Each unit's mean `expert_score`, and with several visits their range, `disagreement`."""
         visits = self.experts.sort_values("score").groupby("unit")["score"]

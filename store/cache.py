@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from scheme.prepared import PreparedTerm, Provenance, Ratings
+from scheme.settings import ModelSettings
 from scheme.tables import to_frame
 from scheme.version import VERSION
 from store.files import staged
@@ -38,16 +40,9 @@ class CacheEntry:
     def load(self) -> PreparedTerm | None:
         """None if the term has not been prepared, or its entry is damaged."""
         try:
-            provenance = Provenance.model_validate_json((self.folder / "provenance.json").read_bytes())
-            frames = {name: to_frame(_read(self.folder / f"{name}.parquet")) for name in FRAMES}
-            table = _read(self.folder / "ratings.parquet")
+            return _load(self.folder)
         except (OSError, ValueError):
             return None
-        ratings = {
-            channel: Ratings(**{f.name: _to_array(table[f"{channel}.{f.name}"]) for f in fields(Ratings)})
-            for channel in provenance.funnels
-        }
-        return PreparedTerm(provenance=provenance, ratings=ratings, **frames)
 
     def save(self, prepared: PreparedTerm) -> None:
         columns = {
@@ -77,9 +72,21 @@ class CacheEntry:
         return self.folder.parents[1] / ".staging"
 
 
+@lru_cache(maxsize=ModelSettings().history)  # the terms that a backfill's next term learns from too
+def _load(folder: Path) -> PreparedTerm:
+    provenance = Provenance.model_validate_json((folder / "provenance.json").read_bytes())
+    frames = {name: to_frame(_read(folder / f"{name}.parquet")) for name in FRAMES}
+    table = _read(folder / "ratings.parquet")
+    ratings = {
+        channel: Ratings(**{f.name: _to_array(table[f"{channel}.{f.name}"]) for f in fields(Ratings)})
+        for channel in provenance.funnels
+    }
+    return PreparedTerm(provenance=provenance, ratings=ratings, **frames)
+
+
 def _read(path: Path) -> pa.Table:
     with pq.ParquetFile(path) as file:
-        return file.read()
+        return file.read(use_threads=False)
 
 
 def _to_column(array: NDArray[Any]) -> pa.Array:

@@ -38,7 +38,8 @@ EXPECTED = {
 }
 
 
-_decode = lru_cache(maxsize=32)(decode)  # a backfill reads the same scheme hundreds of times
+# A backfill reads the same scheme hundreds of times.
+_decode, _parse = lru_cache(maxsize=32)(decode), lru_cache(maxsize=32)(tomllib.loads)
 
 
 def load_scheme(workspace: Workspace, term: str | None = None) -> Scheme:
@@ -68,7 +69,7 @@ def _read(workspace: Workspace, path: Path) -> dict[str, Any]:
         text = _decode(path.read_bytes())[0]
         # Text copied from a page or typed with a Chinese input method has spaces that TOML does not allow.
         lines = re.split(r"\r\n|\r|\n", re.sub("[\u00a0\u3000]", " ", text))
-        return tomllib.loads("\n".join(lines))
+        return _parse("\n".join(lines))
     except UnicodeError:
         problem = Problem(file, "it is not text", "Save it as plain text in UTF-8.")
     except (tomllib.TOMLDecodeError, RecursionError) as error:

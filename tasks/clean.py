@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.util import hash_array
 
 from scheme import tables
@@ -48,7 +49,7 @@ def clean(
     valid, fingerprint = _in_fixed_order(validated.value, len(units))
     usable = _above_minimum(valid, form.min_answers, len(units))
 
-    findings = _findings(usable, form, units, students) if settings.enabled else _no_findings(usable)
+    findings = _findings(usable, form, settings, units, students)
     removed = _within_allowance(usable, findings["strength"].to_numpy(), form.min_answers, len(units))
     kept = _above_minimum(usable.take(~removed), form.min_answers, len(units))
 
@@ -85,24 +86,20 @@ def _above_minimum(answers: Answers, minimum: int, units: int) -> Answers:
     return replace(answers, values=values).take(np.flatnonzero(~np.isnan(values).all(axis=1)))
 
 
-def _no_findings(answers: Answers) -> pd.DataFrame:
-    return pd.DataFrame({"strength": 0.0, "rule": 0}, index=answers.rater)
-
-
 def _findings(
-    answers: Answers, form: Questionnaire, units: pd.DataFrame, students: Cleaned | None
+    answers: Answers, form: Questionnaire, settings: Cleaning, units: pd.DataFrame, students: Cleaned | None
 ) -> pd.DataFrame:
     """`strength` and `rule` for each answer, indexed by its rater. Class means are not judged."""
-    findings = _no_findings(answers)
+    strength, rule = np.zeros(len(answers.rater)), np.zeros(len(answers.rater), dtype=np.int64)
     individual = answers.count == 1
-    if individual.any():
+    if settings.enabled and individual.any():
         found = find_careless(answers.take(individual), form, pd.factorize(units["teacher_id"])[0])
-        findings.loc[individual, "strength"] = found.strength
-        findings.loc[individual, "rule"] = found.rule
-    if students is None:
-        return findings
-    known = students.careless.reindex(findings.index, fill_value=0)
-    return findings.mask(known["strength"] > findings["strength"], known)
+        strength[individual], rule[individual] = found.strength, found.rule
+    if students is not None:
+        known = students.careless.reindex(answers.rater, fill_value=0)
+        rule = np.where(known["strength"] > strength, known["rule"], rule)
+        strength = np.maximum(known["strength"].to_numpy(), strength)
+    return pd.DataFrame({"strength": strength, "rule": rule}, index=answers.rater)
 
 
 def _within_allowance(answers: Answers, strength: Floats, minimum: int, units: int) -> Bools:
@@ -121,11 +118,17 @@ def _within_allowance(answers: Answers, strength: Floats, minimum: int, units: i
 
 
 def _audit(channel: str, removed: Answers, rule: Ints, units: pd.DataFrame) -> pd.DataFrame:
-    reason, detail = np.array(RULES)[rule].T
-    rows = units[tables.UNIT].iloc[removed.unit].reset_index(drop=True)
-    where = {"file": np.array(removed.files)[removed.file], "row": removed.row}
-    rows = rows.assign(level="answer", channel=channel, **where, reason=reason, detail=detail)
-    return tables.conform(rows, tables.SET_ASIDE)
+    reasons, details = zip(*RULES, strict=True)
+    columns = {
+        "level": pa.repeat("answer", len(rule)),
+        "channel": pa.repeat(channel, len(rule)),
+        **{name: pa.array(units[name]).take(removed.unit) for name in tables.UNIT},
+        "file": pa.array(removed.files).take(removed.file),
+        "row": removed.row,
+        "reason": pa.array(reasons).take(rule),
+        "detail": pa.array(details).take(rule),
+    }
+    return tables.to_frame(pa.table(columns, schema=tables.SET_ASIDE))
 
 
 def _funnel(validated: Validated[Answers], set_aside: pd.DataFrame, kept: Answers) -> Funnel:

@@ -47,7 +47,8 @@ class Stage(Task[P, R]):
         if not FlowRunContext.get():
             return self.fn(*args, **kwargs)
         state = cast(State[R], run_task_sync(self, return_type="state", **self._inputs(args, kwargs)))
-        value = state.result()
+        # `result()` raises a failure. For a value it would queue behind the events on Prefect's loop.
+        value: R = cast(Any, state.data).result if state.is_completed() else state.result()
         assert state.state_details.task_run_id
         note_result(value, state.state_details.task_run_id)
         return value
