@@ -160,7 +160,7 @@ def test_an_office_logs_in_starts_a_run_sees_it_complete_and_opens_an_artifact(s
     assert published_revision(workspace, SECOND) == 1
 
 
-def test_the_automation_in_the_manual_passes_on_a_failure_s_cause(serve, webhook):
+def test_the_automations_in_the_manual_pass_on_a_failure_and_a_skipped_term(serve, workspace, webhook):
     url, received = webhook
     kind = serve.api.get("/block_types/slug/custom-webhook").json()["id"]
     schemas = serve.api.post(
@@ -177,12 +177,21 @@ def test_the_automation_in_the_manual_passes_on_a_failure_s_cause(serve, webhook
         "type": "send-notification",
         "block_document_id": serve.api.post("/block_documents/", json=block).json()["id"],
         "subject": "teachgrade",
-        "body": "{{ flow_run.name }}: {{ flow_run.state.message }}",
     }
-    trigger = {"type": "event", "posture": "Reactive", "expect": ["prefect.flow-run.Failed"]}
-    serve.api.post("/automations/", json={"name": "tell us", "trigger": trigger, "actions": [action]})
+    for event, body in {
+        "prefect.flow-run.Failed": "{{ flow_run.name }}: {{ flow_run.state.message }}",
+        "teachgrade.term.skipped": "{{ event.resource.name }}: {{ event.payload.message }}",
+    }.items():
+        trigger = {"type": "event", "posture": "Reactive", "expect": [event]}
+        automation = {"name": event, "trigger": trigger, "actions": [action | {"body": body}]}
+        serve.api.post("/automations/", json=automation)
 
     path = f"/deployments/{deployment(serve, 'grade-term')['id']}/create_flow_run"
     serve.api.post(path, json={"parameters": {"term": "2031-fall"}})
 
     assert eventually(lambda: received) == ["2031-fall: there is no term '2031-fall' under data/"]
+
+    (workspace.data / "2026-spring").mkdir()
+    shutil.copy(workspace.data / FIRST / "classes.csv", workspace.data / "2026-spring")
+    serve.api.post(f"/deployments/{deployment(serve, 'end-of-term')['id']}/create_flow_run", json={})
+    assert eventually(lambda: received[1:])[0].startswith("2026-spring: it looks half uploaded")
