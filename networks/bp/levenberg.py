@@ -1,12 +1,13 @@
 """Levenberg-Marquardt with Bayesian regularisation, kept within the prior's bounds by an active set."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.blas import ssyrk
-from scipy.linalg.lapack import sposv, strtri
+from scipy.linalg.lapack import sposv, spotrs
 
 from networks.bp.backprop import Problem
 from networks.bp.prior import Penalty, Prior, State
@@ -16,8 +17,12 @@ from scheme.arrays import Floats
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 0.05, 1e-7, 1e10
 STIFFEN, EASE = 10, 3
 
-# Curvature only steers the step, so a sample of rows will do. The gradient and the error use every row.
-LEAST_SAMPLE, SAMPLE_PER_WEIGHT = 400, 2
+# Curvature only steers the step, so a sample of a row for each weight will do. The gradient and the error use
+# every row.
+LEAST_SAMPLE = 400
+
+# Beyond this many weights, inverting the curvature for the evidence update would take a quarter of an epoch.
+MOST_EXACT, PROBES = 128, 16
 
 # Fitting mere noise gains a unit of χ² per well-determined weight. Stop once two epochs together gain less
 # than this share of that, or less than one unit.
@@ -34,7 +39,7 @@ def levenberg_marquardt(problem: Problem, prior: Prior, start: State) -> Iterato
         cost = forward.squared_error + penalty(weights)
         gradient = problem.gradient(forward) + penalty.gradient(weights)
         free = np.flatnonzero((weights > prior.lower) | (gradient < 0))
-        samples = problem.sample(max(LEAST_SAMPLE, SAMPLE_PER_WEIGHT * len(free)), epoch)
+        samples = problem.sample(max(LEAST_SAMPLE, len(free)), epoch)
         system = _System(problem.jacobian(forward, samples), rows, penalty, free)
 
         while True:
@@ -83,9 +88,20 @@ class _System:
 
     def determined(self) -> Floats:
         """The share (p,) of each weight's precision that came from the data, in the last solve."""
-        root, _ = strtri(self.factor)  # root @ root.T inverts the matrix
-        from_prior = self.diagonal * np.einsum("ij,ij->i", root, root)
-        from_prior -= (self.relief @ root @ root.T * self.relief).sum(axis=0)
-        shares = np.zeros(self.size, dtype=root.dtype)
-        shares[self.free] = 1 - from_prior
+        probes = _probes(len(self.free))
+        pulled = self.diagonal[:, None] * probes - self.relief.T @ (self.relief @ probes)
+        from_prior, _ = spotrs(self.factor, pulled)
+        shares = np.zeros(self.size, dtype=from_prior.dtype)
+        shares[self.free] = 1 - np.einsum("ij,ij->i", from_prior, probes)
         return shares
+
+
+@lru_cache
+def _probes(size: int) -> Floats:
+    """Columns Z for which the row sums of (M @ Z) * Z give the diagonal of any matrix M.
+
+    Exactly if M is small, and otherwise on average (Hutchinson's estimator): only sums of it are needed.
+    """
+    if size <= MOST_EXACT:
+        return np.eye(size, dtype=np.float32)
+    return (np.random.default_rng(0).choice([-1, 1], (size, PROBES)) / np.sqrt(PROBES)).astype(np.float32)

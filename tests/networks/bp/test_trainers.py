@@ -103,6 +103,21 @@ def test_one_epoch_of_lm_is_a_damped_newton_step_and_mackays_update(problem, pri
     assert state.strength.decay == pytest.approx(decay, rel=1e-3)
 
 
+def test_a_large_networks_estimated_evidence_update_is_near_the_exact_one(monkeypatch):
+    random = np.random.default_rng(0)
+    inputs = np.vstack([random.normal(size=(20, 400)), np.ones(400)])
+    problem = Problem(inputs, np.tanh(inputs[0] * inputs[1]), hidden=15, reach=4.0)
+    prior = Prior.of(problem, monotone=False)
+    start = State(prior.centre + random.normal(0, 0.2, len(prior.centre)), STRENGTH)
+
+    estimated = next(levenberg_marquardt(problem, prior, start))[0].strength
+    monkeypatch.setattr("networks.bp.levenberg._probes", np.eye)
+    exact = next(levenberg_marquardt(problem, prior, start))[0].strength
+
+    assert estimated != exact
+    assert estimated == pytest.approx(exact, rel=0.05)
+
+
 @pytest.mark.parametrize("monotone", [False, True])
 def test_plain_lm_finds_the_minimum_that_scipy_finds(problem, monotone):
     weights = np.array([0.7, 0.2, 0.1, 0.5, 0.2, 0.7, 0.1, 0, 1, 1, 0])  # in one basin, for both to descend
