@@ -1,18 +1,10 @@
-"""The flows, as the process of a deployment's run imports them.
+"""The flows, as the process of a deployment's run imports them."""
 
-A full garbage collection over all that they import takes half a second. It would come several times a run,
-and a request to cancel that arrives during one can be lost.
-"""
+from deployments.imports import importing
 
-import gc
-
-gc.disable()
-
-from flows.backfill import backfill  # noqa: E402
-from flows.grade import grade_term  # noqa: E402
-from flows.scheduled import end_of_term  # noqa: E402
-
-gc.freeze()
-gc.enable()
+with importing():  # a request to cancel that arrives during a long garbage collection can be lost
+    from flows.backfill import backfill
+    from flows.grade import grade_term
+    from flows.scheduled import end_of_term
 
 __all__ = ["backfill", "end_of_term", "grade_term"]

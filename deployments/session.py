@@ -1,6 +1,5 @@
 """A command's connection to Prefect. Importing this module does not import Prefect."""
 
-import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from deployments.connection import Connection, connect
 from deployments.environment import keep_private
+from deployments.imports import importing
 from deployments.processes import stopping_promptly
 from scheme.errors import InputError, Problem
 from store.workspace import Workspace
@@ -26,6 +26,8 @@ class Session:
         self.connection = connection
         self._stack = stack
         self._ready = False
+        self._importing = stack.enter_context(ExitStack())
+        self._importing.enter_context(importing())  # until the first run
 
     def run(self, flow: Callable[P, R], /, *args: P.args, **parameters: P.kwargs) -> R:
         """Wait for the server, and return the flow's value or raise what it raised."""
@@ -39,8 +41,7 @@ class Session:
 
         if self._ready:
             return
-        gc.freeze()  # what has been imported need never be searched again, not even at exit
-        gc.enable()
+        self._importing.close()
         self.connection.wait_until_ready()
         close_leftovers(self.connection.shared_by, self.connection.beside_serve)
         self._stack.callback(send_records)
@@ -66,10 +67,9 @@ def start_session(
     with ExitStack() as stack:
         stack.enter_context(stopping_promptly())
         connection = stack.enter_context(connect(workspace, prefect_url, port))
-        gc.disable()  # importing makes many objects and little garbage
-        stack.callback(gc.enable)
+        session = Session(connection, stack)
         keep_private(connection.settings | {"TEACHGRADE_DASK": dask or ""})
-        yield Session(connection, stack)
+        yield session
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from tasks.assemble import assemble, recall
 from tasks.clean import Cleaned, clean
 from tasks.ingest import ingest
 from tasks.normalize import normalize
-from tasks.validate import validate_answers, validate_classes, validate_experts, validate_overrides
+from tasks.validate import validate
 
 
 def prepare(entry: CacheEntry) -> tuple[PreparedTerm, list[Problem]]:
@@ -23,8 +23,10 @@ def prepare(entry: CacheEntry) -> tuple[PreparedTerm, list[Problem]]:
     files, scheme = entry.files, entry.files.scheme
 
     progress.info("%s: reading and validating", files.term)
+    validated: dict[str, Validated[Any]] = {}
     try:
-        validated = _validate(entry)
+        for kind in files.paths:  # classes comes first
+            validated[kind] = validate(ingest(files, kind), scheme, validated.get("classes"))
     except InputError as error:
         entry.save_refusal(str(error))
         raise
@@ -41,18 +43,3 @@ def prepare(entry: CacheEntry) -> tuple[PreparedTerm, list[Problem]]:
         ratings[channel] = normalize(channel, cleaned[channel], leniency, form)
     warnings = [problem for each in validated.values() for problem in each.warnings]
     return assemble(entry, validated, cleaned, ratings), warnings
-
-
-def _validate(entry: CacheEntry) -> dict[str, Validated[Any]]:
-    files, scheme = entry.files, entry.files.scheme
-    roster = validate_classes(ingest(files, "classes"))
-    validated: dict[str, Validated[Any]] = {"classes": roster}
-    for channel in files.channels:
-        validated[channel] = validate_answers(
-            channel, ingest(files, channel), scheme.channels[channel], roster
-        )
-    if "expert" in files.paths and scheme.expert:
-        validated["expert"] = validate_experts(ingest(files, "expert"), scheme.expert, roster)
-    if "overrides" in files.paths:
-        validated["overrides"] = validate_overrides(ingest(files, "overrides"), scheme.bands, roster)
-    return validated

@@ -101,6 +101,10 @@ def survey(workspace: Workspace, term: str) -> tuple[TermFiles, list[Problem]]:
     misspelt = _misspelt(workspace, present, [kind for kind in wanted if kind not in paths])
     problems = [*misspelt.values(), *_lacking(files, excused=set(misspelt))]
     doubts = {kind: list(_doubts(workspace, kind, sources[kind], paths[kind])) for kind in paths}
+    if "expert" in paths and not scheme.expert:
+        cause = f"[expert] scale is missing, and data/{term} has an expert file"
+        remedy = "Add a table [expert] with, say, scale = [0, 100]."
+        doubts["expert"].append(Problem("scheme.toml", cause, remedy))
     problems += chain.from_iterable(doubts.values())
     return replace(files, paths={kind: paths[kind] for kind in paths if not doubts[kind]}), problems
 
@@ -214,9 +218,6 @@ def _lacking(files: TermFiles, excused: set[str]) -> Iterator[Problem]:
     if not files.channels and not excused.intersection(CHANNELS):
         names = ", ".join(f"{name}.csv" for name in files.absent)
         yield Problem(folder, "there is no file for any declared channel", f"Add at least one of: {names}.")
-    if "expert" in files.paths and not files.scheme.expert:
-        cause = f"[expert] scale is missing, and {folder} has an expert file"
-        yield Problem("scheme.toml", cause, "Add a table [expert] with, say, scale = [0, 100].")
 
 
 def _doubts(

@@ -1,37 +1,29 @@
-"""Validate: from text to typed values that are tied to the roster.
+"""Validate: from text to typed values that are tied to the roster."""
 
-Each task raises an `InputError` with all of its file's problems, or accounts for every row it leaves out.
-"""
+from typing import Any
 
-from scheme.grades import Bands
-from scheme.settings import ExpertForm, Questionnaire
-from scheme.validated import Answers, ExpertScores, Overrides, Roster, Validated
+from scheme.settings import Scheme
+from scheme.validated import Roster, Validated
 from store.reading.raw_table import RawTable
 from tasks.stage import stage
 from tasks.validation.answers import judge_answers
-from tasks.validation.classes import judge_classes
+from tasks.validation.classes import implied_roster, judge_classes
 from tasks.validation.experts import judge_experts
 from tasks.validation.overrides import judge_overrides
 
 
-@stage("validate classes")
-def validate_classes(raw: RawTable) -> Validated[Roster]:
-    return judge_classes(raw)
+@stage("validate {raw.kind}")
+def validate(raw: RawTable, scheme: Scheme, classes: Validated[Roster] | None) -> Validated[Any]:
+    """Raise an `InputError` with all of the table's problems, or account for every row that is left out.
 
-
-@stage("validate {channel}")
-def validate_answers(
-    channel: str, raw: RawTable, form: Questionnaire, roster: Validated[Roster]
-) -> Validated[Answers]:
-    """Rater ids stop here: only their hashes go on."""
-    return judge_answers(channel, raw, form, roster.value)
-
-
-@stage("validate expert")
-def validate_experts(raw: RawTable, form: ExpertForm, roster: Validated[Roster]) -> Validated[ExpertScores]:
-    return judge_experts(raw, form, roster.value)
-
-
-@stage("validate overrides")
-def validate_overrides(raw: RawTable, bands: Bands, roster: Validated[Roster]) -> Validated[Overrides]:
-    return judge_overrides(raw, bands, roster.value)
+    Rater ids stop here: only their hashes go on. Without `classes`, any class that the table names will do.
+    """
+    if raw.kind == "classes":
+        return judge_classes(raw)
+    roster = classes.value if classes else implied_roster(raw)
+    if raw.kind == "overrides":
+        return judge_overrides(raw, scheme.bands, roster)
+    if raw.kind == "expert":
+        assert scheme.expert, "an expert file without a scale is refused before it is read"
+        return judge_experts(raw, scheme.expert, roster)
+    return judge_answers(raw.kind, raw, scheme.channels[raw.kind], roster)

@@ -10,12 +10,11 @@ import numpy as np
 from scheme.errors import InputError, Problem
 from scheme.summary import Check
 from scheme.validated import Roster, Validated
-from store.reading.raw_table import RawTable, Source
+from store.reading.raw_table import Source
 from store.sources import TermFiles, list_terms, misnamed_folders, survey
 from store.workspace import Workspace
 from tasks.ingest import ingest
-from tasks.validate import validate_answers, validate_classes, validate_experts, validate_overrides
-from tasks.validation.classes import implied_roster
+from tasks.validate import validate
 
 
 @dataclass
@@ -77,7 +76,7 @@ def _check_term(workspace: Workspace, term: str, problems: list[Problem]) -> Ter
         for kind in files.paths:  # classes comes first
             with _collecting(problems):
                 validated = _check_input(files, kind, roster, report)
-                problems += validated.warnings if validated else ()
+                problems += validated.warnings
                 roster = validated if kind == "classes" else roster
     return report
 
@@ -93,29 +92,17 @@ def _collecting(problems: list[Problem]) -> Iterator[None]:
 
 def _check_input(
     files: TermFiles, kind: str, roster: Validated[Roster] | None, report: TermReport
-) -> Validated[Any] | None:
-    raw = ingest.fn(files, kind)
+) -> Validated[Any]:
+    raw = ingest(files, kind)
     entry = InputReport(kind, raw.origin, raw.sources, len(raw))
     report.inputs.append(entry)
-    validated = _validate(files, raw, roster)
-    if validated:
-        entry.rows, entry.checks = validated.read, validated.checks
-        if kind == "classes":
-            entry.valid = entry.classes = validated.read
-        elif roster:
-            _count(entry, validated)
+    validated = validate(raw, files.scheme, roster)
+    entry.rows, entry.checks = validated.read, validated.checks
+    if kind == "classes":
+        entry.valid = entry.classes = validated.read
+    elif roster:
+        _count(entry, validated)
     return validated
-
-
-def _validate(files: TermFiles, raw: RawTable, roster: Validated[Roster] | None) -> Validated[Any] | None:
-    if raw.kind == "classes":
-        return validate_classes.fn(raw)
-    scheme, roster = files.scheme, roster or implied_roster(raw)
-    if raw.kind == "overrides":
-        return validate_overrides.fn(raw, scheme.bands, roster)
-    if raw.kind == "expert":
-        return validate_experts.fn(raw, scheme.expert, roster) if scheme.expert else None
-    return validate_answers.fn(raw.kind, raw, scheme.channels[raw.kind], roster)
 
 
 def _count(entry: InputReport, validated: Validated[Any]) -> None:

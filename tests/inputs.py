@@ -15,7 +15,7 @@ from scheme.errors import InputError
 from store.sources import find_files
 from store.workspace import Workspace
 from tasks.ingest import ingest
-from tasks.validate import validate_answers, validate_classes, validate_experts, validate_overrides
+from tasks.validate import validate
 
 TERM = "2025-fall"
 WORKBOOKS = ["xlsx", "xls", "ods"]
@@ -136,17 +136,10 @@ class Term:
         files = find_files(self.workspace, TERM)
         content = tuple(path.read_bytes() for path in files.paths["classes"])
         if content not in _rosters:
-            _rosters[content] = validate_classes.fn(ingest.fn(files, "classes"))
+            _rosters[content] = validate(ingest(files, "classes"), files.scheme, None)
         roster = _rosters[content]
         self.units = roster.value.units
-        if kind == "classes":
-            return roster
-        raw = ingest.fn(files, kind)
-        if kind == "expert":
-            return validate_experts.fn(raw, files.scheme.expert, roster)
-        if kind == "overrides":
-            return validate_overrides.fn(raw, files.scheme.bands, roster)
-        return validate_answers.fn(kind, raw, files.scheme.channels[kind], roster)
+        return roster if kind == "classes" else validate(ingest(files, kind), files.scheme, roster)
 
     def answers(self, rows=None):
         """The valid student rows as (teacher, answers...), with None for no answer."""

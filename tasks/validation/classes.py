@@ -61,11 +61,10 @@ def _check_teachers(ledger: Ledger, units: pd.DataFrame) -> None:
         ledger.report(shared, "one teacher_id has several names", remedy, "teacher_name", fatal=False)
 
 
-def implied_roster(raw: RawTable) -> Validated[Roster]:
+def implied_roster(raw: RawTable) -> Roster:
     """A roster of whatever classes a table names, for checking the rest of it when `classes` is refused."""
     units = _texts(raw).reindex(columns=tables.UNIT, fill_value="")
-    roster = _roster(units[units["class_id"] != ""].drop_duplicates().replace("", "?"))
-    return Ledger(raw).close(roster)
+    return _roster(units[units["class_id"] != ""].drop_duplicates().replace("", "?"))
 
 
 def _texts(raw: RawTable) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """`teachgrade check`."""
 
-import gc
 import json
 from collections import Counter
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic_core import to_jsonable_python
 
 from deployments.environment import keep_private
+from deployments.imports import importing
 from scheme.errors import Problem
 from store.text import counted
 from store.workspace import Workspace
@@ -28,12 +28,9 @@ def check(
     Args:
         term: The term's folder under data/, such as 2025-fall. Without it, every term.
     """
-    gc.disable()  # importing makes many objects and little garbage
-    keep_private()
-    from teachgrade.checking import check_workspace
-
-    gc.freeze()
-    gc.enable()
+    with importing():
+        keep_private()
+        from teachgrade.checking import check_workspace
     report = check_workspace(Workspace(workspace), term)
     if as_json:
         print(json.dumps(to_jsonable_python(report), indent=2))

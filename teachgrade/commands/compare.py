@@ -4,6 +4,7 @@ from rich import box
 from rich.table import Table
 
 from deployments.environment import keep_private
+from deployments.imports import importing
 from store.workspace import Workspace
 from teachgrade.grading import showing_progress
 from teachgrade.options import HERE, JsonOption, WorkspaceOption
@@ -17,9 +18,9 @@ def compare(term: str, /, *, workspace: WorkspaceOption = HERE, as_json: JsonOpt
         term: The term. Earlier terms' expert scores count too, as they do in a run.
     """
     with showing_progress():
-        keep_private()
-        from flows.compare import compare_methods
-
+        with importing():
+            keep_private()
+            from flows.compare import compare_methods
         result = compare_methods(Workspace(workspace.resolve()), term)
     if as_json:
         print(result.model_dump_json(indent=2))
