@@ -104,4 +104,5 @@ def _probes(size: int) -> Floats:
     """
     if size <= MOST_EXACT:
         return np.eye(size, dtype=np.float32)
-    return (np.random.default_rng(0).choice([-1, 1], (size, PROBES)) / np.sqrt(PROBES)).astype(np.float32)
+    signs = np.random.default_rng(0).choice([-1, 1], (size, PROBES))
+    return np.asarray(signs / PROBES**0.5, dtype=np.float32)
