@@ -46,6 +46,16 @@ class Completion:
     """The weight of each output in the consensus."""
     doubt: Floats
     """(n,) the variance of the class's quality given its outputs: 1 with no evidence, 0 with certainty."""
+    waived: Floats
+    """How far a missing value is not guessed, and the class's weighted mean stands in for it."""
+    share: Floats
+    """The weight of each value in that mean."""
+
+    def before_waiving(self, slopes: Floats) -> Floats:
+        """Slopes with respect to the values, as they were before the weighted mean stood in for any."""
+        return np.asarray(
+            slopes * (1 - self.waived) + (slopes * self.waived).sum(axis=1)[:, None] * self.share
+        )
 
 
 class Consensus(Part):
@@ -54,6 +64,10 @@ class Consensus(Part):
     own_variance: Vector
     shrink: bool
     """Whether noisy outputs are drawn towards the consensus, or only missing ones replaced."""
+    trust: Vector
+    """From 0 to 1, how far the model may speak for each channel in a class that lacks it."""
+    fallback: Vector
+    """The channels' weights in the mean that stands in for the rest."""
 
     @property
     def weights(self) -> Floats:
@@ -68,10 +82,17 @@ class Consensus(Part):
         say = precision * self.loading * doubt[:, None]
         expected = np.outer((say * deviation).sum(axis=1), self.loading)
         own = precision * self.own_variance if self.shrink else present.astype(np.float64)
-        return Completion(self.centre + own * deviation + (1 - own) * expected, own, say, doubt)
+        moves = own * deviation + (1 - own) * expected
+
+        waived = ~present * (1 - self.trust)
+        share = self.fallback * (1 - waived)
+        share /= share.sum(axis=1, keepdims=True).clip(1e-300)
+        moves += waived * ((share * moves).sum(axis=1, keepdims=True) - moves)
+        return Completion(self.centre + moves, own, say, doubt, waived, share)
 
     def back(self, completion: Completion, slopes: Floats) -> Floats:
         """Slopes with respect to the completed values, as slopes with respect to the outputs."""
+        slopes = completion.before_waiving(slopes)
         through_consensus = (slopes * (1 - completion.own)) @ self.loading
         return np.asarray(slopes * completion.own + through_consensus[:, None] * completion.say)
 
@@ -114,4 +135,8 @@ def fit_consensus(outputs: Outputs, expert: Floats, shrink: bool) -> Consensus:
         own = own.clip(total / 50)
         if (np.abs(loading - before) < TOLERANCE * prior).all():
             break
-    return Consensus(centre=(mean + offset)[:-1], loading=loading[:-1], own_variance=own[:-1], shrink=shrink)
+    full = np.ones(len(mean) - 1)
+    centre, loading, own = (mean + offset)[:-1], loading[:-1], own[:-1]
+    return Consensus(
+        centre=centre, loading=loading, own_variance=own, shrink=shrink, trust=full, fallback=full
+    )

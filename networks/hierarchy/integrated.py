@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from networks.hierarchy.consensus import Outputs, fit_consensus
+from networks.hierarchy.consensus import Consensus, Outputs, fit_consensus
 from networks.hierarchy.folds import FINAL, FoldPlan
 from networks.hierarchy.intervals import conformal, normal_shape
 from networks.hierarchy.lessons import Lessons
@@ -16,6 +16,11 @@ from networks.hierarchy.subsystem import SubsystemFit, averaging_subsystem
 from scheme.arrays import Floats
 from scheme.channels import CHANNELS
 from scheme.settings import Scheme
+
+TRUSTED_FROM = 10
+"""Classes with a channel, from which it is filled in fully for the others."""
+LAST_RESORT = 1e-12
+"""A weight that counts only where there is no other."""
 
 
 @dataclass(frozen=True)
@@ -64,14 +69,30 @@ def weighted_mean(
     weights = np.array([scheme.channels[channel].weight for channel in subsystems])
     weights = weights if weights.any() else np.ones(len(weights))
     # A channel without weight has no say in filling a gap either, unless a class may be graded on it alone.
-    silent = (weights == 0) & [not CHANNELS[channel].decisive for channel in subsystems]
-    consensus = fit_consensus(outputs, np.full(len(lessons.expert), np.nan), shrink=False)
+    fallback = weights + LAST_RESORT * np.array([CHANNELS[channel].decisive for channel in subsystems])
     return Model(
         subsystems=subsystems,
-        consensus=consensus.model_copy(update={"loading": np.where(silent, 0, consensus.loading)}),
+        consensus=_cautious_consensus(outputs, fallback),
         head=Linear(coefficients=slope * weights / weights.sum(), intercept=intercept),
         shape=normal_shape(),
     )
+
+
+def _cautious_consensus(outputs: Outputs, weights: Floats) -> Consensus:
+    """No experts set the level here, so a channel that few classes have must not set it for all the others.
+
+    One visit counts for the visited class alone. From there a channel's trust rises, slowly at first.
+    """
+    fitted = fit_consensus(outputs, np.full(len(outputs.values), np.nan), shrink=False)
+    trust = (((~np.isnan(outputs.values)).sum(axis=0) - 1) / (TRUSTED_FROM - 1)).clip(0, 1) ** 2
+    level = np.average(fitted.centre, weights=weights * (trust + LAST_RESORT))
+    changes = {
+        "centre": trust * fitted.centre + (1 - trust) * level,
+        "loading": fitted.loading * (weights > 0),
+        "trust": trust,
+        "fallback": weights,
+    }
+    return fitted.model_copy(update=changes)
 
 
 def fit_weights(lessons: Lessons, plan: FoldPlan, scheme: Scheme) -> Candidate:

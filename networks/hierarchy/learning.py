@@ -116,7 +116,8 @@ def _choose(
 ) -> tuple[Candidate | None, str]:
     """The candidate that grades, or None for the weights with nothing fitted to the experts; and why."""
     if not weights:
-        amount = f"Expert scores for {scored} classes are too few" if scored else "There are no expert scores"
+        few = f"Expert scores for {scored} {'class' if scored == 1 else 'classes'} are too few"
+        amount = few if scored else "There are no expert scores"
         return None, f"{amount} to learn from, so scores are the weighted mean of the ratings"
     expert, guess = held_out["expert_score"].to_numpy(), held_out["mean"].to_numpy()
     tried: dict[str, Floats] = {name: held_out[name].to_numpy() for name in ("weights", "network")}

@@ -59,6 +59,6 @@ class Model(Part):
             sampling = readings[name].variance * part.gain**2
             unseen = guess + np.nanmax(sampling, initial=0)
             variances.append(np.where(readings[name].present, sampling, unseen))
-        slopes = self.head.slopes(completion.values, self.consensus.centre)
+        slopes = completion.before_waiving(self.head.slopes(completion.values, self.consensus.centre))
         variance: Floats = (slopes**2 * np.column_stack(variances)).sum(axis=1)
         return np.sqrt(np.maximum(variance, 1e-12))

@@ -131,6 +131,31 @@ def test_under_weights_a_visit_by_a_stricter_channel_costs_nothing(tmp_path, gra
     assert visited == pytest.approx(unvisited, abs=0.015)
 
 
+@pytest.mark.parametrize(("visits", "most"), [(1, 0), (3, 0.015)])
+def test_under_weights_a_few_harsh_visits_do_not_set_everyones_level(tmp_path, grade, visits, most):
+    ids, quality = np.char.mod("%02d", np.arange(40)), np.tile([3.0, 3.5, 4.0, 4.5], 10)
+    files = {
+        "student": pd.DataFrame({"class_id": ids, "answers": 30, "q1": quality}),
+        "self": pd.DataFrame({"class_id": ids[5:], "q1": quality[5:].round()}),
+    }
+    scheme = "".join(form(channel, ["q1"]) for channel in ("student", "peer", "self"))
+    unvisited = office(tmp_path / "unvisited", scheme, **files)
+    visited = office(tmp_path / "visited", scheme, **files, peer=answers([[2]] * visits, ids[:visits]))
+    for workspace in (unvisited, visited):
+        grade(workspace, TERM)
+    before, after = (published(each)[["score", "score_low"]].to_numpy() for each in (unvisited, visited))
+    assert after[visits:] == pytest.approx(before[visits:], abs=most + 1e-9)
+    assert after[0, 0] == pytest.approx((0.5 * before[0, 0] + 0.25 * 0.4) / 0.75, abs=0.01)
+
+
+@pytest.mark.parametrize("weight", [0.25, 0])
+def test_classes_with_no_channel_in_common_keep_their_own_scores(tmp_path, grade, weight):
+    scheme = form(items=["q1"]) + form("peer", ["q1"], extra=f"weight = {weight}")
+    workspace = office(tmp_path, scheme, student=answers([[4]] * 5, "A"), peer=answers([[2]], "B"))
+    grade(workspace, TERM)
+    assert published(workspace)["score"].tolist() == [0.8, 0.4]
+
+
 def test_the_history_reads_as_one_table_with_every_class_once(graded_campus):
     history = pd.read_parquet(graded_campus.results / "grades")
     assert sorted(path.name for path in graded_campus.results.iterdir()) == ["grades", "revisions"]

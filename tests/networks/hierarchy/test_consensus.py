@@ -12,7 +12,10 @@ CENTRE, LOADING, OWN = (
 
 
 def test_completion_is_the_gaussian_conditional_mean():
-    consensus = Consensus(centre=CENTRE, loading=LOADING, own_variance=OWN, shrink=True)
+    full = np.ones(3)
+    consensus = Consensus(
+        centre=CENTRE, loading=LOADING, own_variance=OWN, shrink=True, trust=full, fallback=full
+    )
     seen, noise = np.array([0.9, np.nan, 0.65]), np.array([0.002, 1, 0.0005])
     covariance, known = np.outer(LOADING, LOADING) + np.diag(OWN), [0, 2]
     observed = (covariance + np.diag(noise))[np.ix_(known, known)]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from networks.hierarchy.attribution import item_parts, typical_score
 from networks.hierarchy.evidence import Evidence, Reading
 from networks.hierarchy.learning import learn
-from networks.hierarchy.lessons import gather
+from networks.hierarchy.lessons import Lessons, gather
 from networks.hierarchy.model import Model
 from networks.hierarchy.samples import plan_training
 from scheme.errors import InputError
@@ -46,8 +46,12 @@ def exacting(lessons, scheme):
     return learn(with_experts(lessons, np.where(lessons.labelled, scores, np.nan)), scheme)
 
 
-@pytest.fixture(scope="module", params=["network", "extreme", "weights"])
+@pytest.fixture(scope="module", params=["network", "extreme", "weights", "few classes"])
 def model(request, learned, exacting, lessons, scheme):
+    if request.param == "few classes":  # so that no channel is fully trusted
+        few = np.arange(len(lessons.expert)) < 8
+        evidence = {channel: each.take(few) for channel, each in lessons.evidence.items()}
+        return learn(Lessons(lessons.classes[few], evidence), scheme).model
     if request.param == "weights":
         return learn(lessons, insisting(scheme, "weights")).model
     return learned.model if request.param == "network" else exacting.model
@@ -116,6 +120,7 @@ def test_a_model_scores_the_same_after_a_trip_through_json(model):
 
 
 @pytest.mark.parametrize("channel", ["student", "peer", "supervisor"])
+@pytest.mark.parametrize("model", ["network", "extreme", "weights"], indirect=True)
 def test_a_missing_channel_widens_the_interval(model, lessons, channel):
     readings = model.readings(lessons.evidence)
     rated = np.flatnonzero(readings[channel].present)[::2]
