@@ -22,7 +22,8 @@ from tasks.validation.scores import Scores, check_percentages, check_range, read
 
 def judge_answers(channel: str, raw: RawTable, form: Questionnaire, roster: Roster) -> Validated[Answers]:
     scales = dict(zip(form.items, form.item_scales, strict=True))
-    raw, link, scores = read_rows(raw, roster, scales, AnswerReader(form.labels, form.missing))
+    reader = AnswerReader(form.labels, form.missing)
+    raw, link, scores = read_rows(raw, roster, scales, reader)
     ledger = Ledger(raw)
     for name, allowed in form.keep.items():
         ledger.filter(_has_one_of(raw.columns[KEEP + name], allowed) | raw.overlong)
@@ -42,9 +43,11 @@ def judge_answers(channel: str, raw: RawTable, form: Questionnaire, roster: Rost
     answered = ledger.open.copy()
     link.enter(ledger, failed["ids"], answered)
     _enter_scales(ledger, scores, suite, failed, answered)
+    if form.labels:
+        _explain_contradictions(ledger, scores, reader, answered)
     if counted:
         rows = ledger.check(suite["answers"].description, failed["answers"][counted.codes] & answered)
-        remedy = "This column makes each row a class's means. Give their count, or rename the column."
+        remedy = "Give the count behind each row's means, 1 for a single rater, or rename the column."
         ledger.invalid(rows, "answers is not a number of people", remedy, "answers")
     check_percentages(ledger, scores)
     ledger.limit("invalid", MOST_INVALID, "So many point to a wrong scale, column or file, not to slips.")
@@ -54,6 +57,9 @@ def judge_answers(channel: str, raw: RawTable, form: Questionnaire, roster: Rost
     ledger.settle()
     values = scores.values(at)
     _check_items(ledger, values, form)
+    if len(at) and np.bincount(unit, count[at]).max() < form.min_answers:
+        remedy = 'If each row holds a class\'s means, name their count: columns.answers = "its heading".'
+        ledger.warn(f"no class has the {form.min_answers} answers that min_answers asks for", remedy)
     answers = Answers(
         ledger.files, raw.file[at], raw.row[at], unit, rater[at], values, count[at].astype(np.int64)
     )
@@ -84,8 +90,11 @@ def _check_items(ledger: Ledger, values: Floats, form: Questionnaire) -> None:
     if len(values) >= 10 and (unanswered := np.array(form.items)[np.isinf(highest)].tolist()):
         remedy = "Check the column. If it holds formulas, open the workbook and save it again."
         ledger.warn(f"nobody answered {', '.join(unanswered)}", remedy)
-    usual = [item not in (*form.scales, *form.reversed) for item in form.items]
-    check_range(ledger, highest[usual], len(values), form.scale, f"channels.{ledger.raw.kind}")
+    for scale in dict.fromkeys(form.item_scales):
+        items = [
+            form.scales.get(item, form.scale) == scale and item not in form.reversed for item in form.items
+        ]
+        check_range(ledger, highest[items], len(values), scale, f"channels.{ledger.raw.kind}")
 
 
 def _has_one_of(column: Column, allowed: tuple[str, ...]) -> Bools:
@@ -118,6 +127,14 @@ def _enter_scales(
             f"Correct it, or change scale, labels or missing under [channels.{ledger.raw.kind}].",
             items,
         )
+
+
+def _explain_contradictions(ledger: Ledger, scores: Scores, reader: AnswerReader, among: Bools) -> None:
+    """Such cells are off the scale too, but that does not say why."""
+    items = {item: column.where(reader.contradicts) & among for item, column in scores.columns.items()}
+    cause = "an answer's number is not the value that labels gives its words"
+    remedy = "Leave labels out, so that the numbers count. If 1 is best, list the items under reversed."
+    ledger.report(np.logical_or.reduce(list(items.values())), cause, remedy, items, fatal=False)
 
 
 def _superseded(unit: Ints, rater: Hashes) -> Bools:

@@ -41,6 +41,14 @@ def head_count(text: str) -> float:
     return value if value.is_integer() else NOT_A_NUMBER
 
 
+def number_and_label(text: str) -> tuple[float, str | None]:
+    """The parts of a folded text such as "4 - agree"."""
+    for pattern in NUMBERED_LABELS:
+        if match := pattern.fullmatch(text):
+            return number(match["number"]), match.groupdict().get("label")
+    return NOT_A_NUMBER, None
+
+
 class AnswerReader:
     """Reads the cells of one form: numbers, labels, numbered labels and codes for no answer."""
 
@@ -65,10 +73,13 @@ class AnswerReader:
             return number(text[:-1].strip()) / (100 / scale.high)
         if NUMBER.fullmatch(text):
             return self.recoded.get(number(text), number(text))
-        for pattern in NUMBERED_LABELS:
-            if match := pattern.fullmatch(text):
-                return self._numbered(number(match["number"]), match.groupdict().get("label"))
-        return NOT_A_NUMBER
+        return self._numbered(*number_and_label(text))
+
+    def contradicts(self, text: str) -> bool:
+        """Whether a cell's number is not the declared value of its words."""
+        value, label = number_and_label(fold(text))
+        meant = self.words.get(label, NO_ANSWER) if label and fold(text) not in self.words else NO_ANSWER
+        return not math.isnan(meant) and meant != value
 
     def _numbered(self, value: float, label: str | None) -> float:
         """The number of "4 - Agree", unless the words say otherwise or Excel made it a date, "4-Mar"."""

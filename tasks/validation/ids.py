@@ -40,10 +40,10 @@ def respelt(texts: Sequence[str], known: Iterable[str]) -> list[str]:
 
 
 def hashed(ids: pa.Array) -> Hashes:
-    """A hash of each id that is the same in every run, or `NO_RATER`."""
-    ids = pc.utf8_normalize(ids, "NFKC")
+    """A hash of each id that is the same in every run and in any letter case, or `NO_RATER`."""
+    ids = pc.utf8_lower(pc.utf8_normalize(ids, "NFKC"))
     hashes = pd.util.hash_array(ids.to_numpy(zero_copy_only=False), categorize=False)
-    nobody = pc.is_in(pc.utf8_lower(ids), pa.array(NOBODY)).to_numpy(zero_copy_only=False)
+    nobody = pc.is_in(ids, pa.array(NOBODY)).to_numpy(zero_copy_only=False)
     return np.where(nobody, np.uint64(NO_RATER), hashes)
 
 

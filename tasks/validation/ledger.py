@@ -12,6 +12,7 @@ from scheme.errors import InputError, Problem
 from scheme.summary import Check
 from scheme.validated import Validated
 from store.reading.raw_table import Blame, RawTable
+from store.text import counted
 
 MOST_INVALID = 0.05
 MOST_DUPLICATE = 0.2
@@ -87,7 +88,8 @@ class Ledger:
             wrong = (faulty > most * rows) & ((faulty > SLIPS) | (faulty > rows / 2))
             over = [(self.files[at], faulty[at], rows[at]) for at in np.flatnonzero(wrong)]
         for file, count, total in over:
-            cause = f"{count:,} of {total:,} rows are {reason}, which is over the limit of {most:.0%}"
+            cause = f"{count:,} of {counted(total, 'row')} {'is' if count == 1 else 'are'} {reason}"
+            cause += f", which is over the limit of {most:.0%}"
             self.problems.append(Problem(file, cause, remedy))
 
     def settle(self) -> None:

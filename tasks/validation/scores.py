@@ -15,7 +15,8 @@ from tasks.validation.cells import AnswerReader
 from tasks.validation.ledger import Ledger
 from tasks.validation.units import Link
 
-ENOUGH_TO_REACH_THE_TOP = 100
+REACHED = ((10, 0.5), (100, 0.7))
+"""Among so many rows, some score should lie so far up its scale."""
 
 
 class Scores:
@@ -133,5 +134,5 @@ def check_range(ledger: Ledger, values: Floats, rows: int, scale: Scale, table: 
     remedy = f"Check scale under [{table}] in scheme.toml."
     if scale.high >= 20 and 0 < highest <= scale.high / 10:
         ledger.refuse(f"every score is in the lowest tenth of the scale of {scale}", remedy)
-    elif rows >= ENOUGH_TO_REACH_THE_TOP and -np.inf < highest < scale.low + 0.7 * scale.span:
+    elif any(rows >= many and -np.inf < highest < scale.low + reach * scale.span for many, reach in REACHED):
         ledger.warn(f"no score comes near the top of the scale of {scale}", remedy)

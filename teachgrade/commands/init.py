@@ -1,5 +1,6 @@
 """`teachgrade init`."""
 
+from collections import Counter
 from pathlib import Path
 
 from scheme.errors import InputError, Problem
@@ -38,7 +39,11 @@ def _draft(workspace: Workspace) -> None:
     out.print(f"Drafted {workspace.scheme_file}", style="bold")
     for channel, form in draft.forms.items():
         flipped = f", {len(form.reversed)} reversed" if form.reversed else ""
-        out.print(f"  {channel}: {counted(len(form.items), 'item')} on a scale of {form.scale}{flipped}")
+        scales = Counter(form.scales.get(item, form.scale) for item in form.items)
+        found = ", ".join(
+            f"{counted(count, 'item')} on a scale of {scale}" for scale, count in scales.items()
+        )
+        out.print(f"  {channel}: {found}{flipped}")
     show_problems(draft.warnings)
     out.print("\nCompare each line marked GUESS with your questionnaires: grades depend on them.")
     out.print("Next, in that folder: teachgrade check")

@@ -10,14 +10,14 @@ import pandas as pd
 from scheme.arrays import Floats
 from scheme.scales import Scale
 from store.text import fold, tidy
-from tasks.validation.cells import AnswerReader
+from tasks.validation.cells import AnswerReader, number_and_label
 from teachgrade.drafting.vocabulary import LABELS, NO_OPINION
 
 USUAL_SCALES = [
     Scale(*ends)
     for ends in [
         *[(1, 3), (0, 3), (1, 4), (1, 5), (0, 4), (0, 5), (-2, 2), (1, 6), (1, 7), (0, 6), (-3, 3)],
-        *[(1, 10), (0, 10), (0, 20), (0, 100)],
+        *[(1, 10), (0, 10), (0, 15), (0, 20), (0, 25), (0, 30), (0, 40), (0, 50), (0, 100)],
     ]
 ]
 """Narrowest first."""
@@ -27,6 +27,12 @@ CODES = (-999, -99, -9, -8, -3, -2, -1, 9, 77, 88, 97, 98, 99, 997, 998, 999, 99
 MANY = 50
 """So many answers would reach the ends of their scale."""
 LETTER = re.compile(r"^\(?[a-g][.)、:] ?")
+SENSES = {
+    fold(label): value - (max(labels.values()) + 1) / 2
+    for labels in reversed(LABELS)
+    for label, value in labels.items()
+}
+"""How far above the middle of its scale each usual label stands."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,8 @@ class Candidate:
     labels: dict[str, float]
     missing: tuple[float | str, ...]
     scale: Scale
+    falling: bool
+    """Whether its words show that a higher number is worse: "1 - Strongly agree"."""
 
     @property
     def answered(self) -> Floats:
@@ -76,7 +84,17 @@ def candidate(heading: str, cells: "pd.Series[str]", order: list[dict[str, int]]
     missing = _codes(values[np.isfinite(values)])
     values[np.isinf(values) | np.isin(values, missing)] = np.nan
     scale = Scale(1, max(usual.values())) if labels else scale_of(values[~np.isnan(values)])
-    return Candidate(heading, values, labels, (*missing, *no_opinion), scale) if scale else None
+    if not scale:
+        return None
+    return Candidate(heading, values, labels, (*missing, *no_opinion), scale, _is_falling(texts, scale))
+
+
+def _is_falling(texts: Iterable[str], scale: Scale) -> bool:
+    agreement = 0.0
+    for value, label in (number_and_label(fold(text)) for text in texts):
+        if label in SENSES and scale.low <= value <= scale.high:
+            agreement += SENSES[label] * (value - (scale.low + scale.high) / 2)
+    return agreement < 0
 
 
 def scale_of(values: Floats) -> Scale | None:

@@ -23,8 +23,8 @@ class Form:
     items: tuple[str, ...]
     scale: Scale
     scales: dict[str, Scale]
-    reversed: dict[str, float]
-    """With each one's correlation with the other items."""
+    reversed: dict[str, str]
+    """With the evidence for each."""
     labels: dict[str, float]
     missing: tuple[float | str, ...]
 
@@ -66,7 +66,7 @@ def _is_rating(column: Candidate) -> bool:
 
 def _length(scale: Scale) -> int:
     """Scales of about the same length may be one scale, of which some items miss an end."""
-    return int(np.searchsorted([7, 10, 20], scale.high))
+    return int(np.searchsorted([7, 10], scale.high))
 
 
 def _family(heading: str) -> str | None:
@@ -121,8 +121,9 @@ def _agreeing_labels(columns: list[Candidate]) -> list[Candidate]:
 
 def _scales(items: list[Candidate]) -> tuple[Scale, dict[str, Scale]]:
     """The scale of most items, and the items on another."""
-    scales = {item.heading: item.scale for item in items if item.labels}
-    numeric = [item for item in items if not item.labels]
+    # On a form of points each item has a top of its own.
+    scales = {item.heading: item.scale for item in items if item.labels or item.scale.high > 10}
+    numeric = [item for item in items if item.heading not in scales]
     usual = Counter(_length(item.scale) for item in numeric).most_common(1)[0][0] if numeric else 0
     groups: dict[int, list[Candidate]] = {}
     for item in numeric:
@@ -137,11 +138,19 @@ def _scales(items: list[Candidate]) -> tuple[Scale, dict[str, Scale]]:
     return scale, {heading: own for heading, own in scales.items() if own != scale}
 
 
-def _reversed(items: list[Candidate]) -> dict[str, float]:
+def _reversed(items: list[Candidate]) -> dict[str, str]:
+    """Where 1 is best, it is the item that goes against the others that is the right way up."""
+    falling = {item.heading: "its words fall as its numbers rise" for item in items if item.falling}
+    turned = _standardized(items) * [-1 if item.falling else 1 for item in items]
+    contrary = {name: f"correlation {value:.2f} with the others" for name, value in _contrary(turned).items()}
+    evidence = falling | contrary
+    return {name: evidence[name] for name in turned.columns if (name in falling) != (name in contrary)}
+
+
+def _contrary(frame: pd.DataFrame) -> dict[str, float]:
     """The items that fall as most others rise. Of two items, neither can be blamed."""
-    if len(items) < 3:
+    if len(frame.columns) < 3:
         return {}
-    frame = _standardized(items)
     _, axes = np.linalg.eigh(frame.corr().fillna(0))
     signs = np.sign(axes[:, -1])  # the first principal component splits the items into two camps
     aligned = frame * (signs if signs.sum() >= 0 else -signs)

@@ -28,7 +28,10 @@ HEADINGS = {
     "rater_id": _words(
         "rater id, rater, reviewer id, reviewer, evaluator id, evaluator, observer id, observer, 评价人"
     ),
-    "answers": _words("answers, responses, respondents, number of responses, 参评人数, 评价人数"),
+    "answers": _words(
+        "answers, responses, respondents, number of responses, number of answers, forms returned, n, count, "
+        "参评人数, 评价人数"
+    ),
     "score": _words(
         "score, expert score, total score, total, overall, rating, mark, 专家评分, 总分, 得分, 评分, 分数"
     ),

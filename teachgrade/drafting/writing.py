@@ -86,11 +86,11 @@ def form_lines(form: Form, others: Sequence[str], wording: Mapping[str, str]) ->
         lines += [comment(line) for line in wrap(f"Not taken for items: {listed}", WIDTH)]
     if form.scales:
         scales = {names[item]: scale for item, scale in form.scales.items()}
-        lines += [guess("items on another scale."), setting("scales", scales)]
+        lines += [guess("items on another scale. Check each one's top."), setting("scales", scales)]
     if form.reversed:
-        found = ", ".join(f"{value:.2f}" for value in form.reversed.values())
-        lines.append(guess(f"a high answer is bad: these fall as the others rise (correlation {found})."))
+        lines.append(guess("on these items a high answer is bad."))
         lines.append(setting("reversed", [names[item] for item in form.reversed]))
+        lines += [comment(f"  {names[item]}: {evidence}") for item, evidence in form.reversed.items()]
     else:
         lines += [guess("no item is reversed. List any where a high answer is bad."), "reversed = []"]
     if form.missing:

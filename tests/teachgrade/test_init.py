@@ -35,11 +35,27 @@ def drafted_form(term, header, rows):
     return drafted(term.workspace).channels["student"]
 
 
+def test_each_item_of_a_points_form_gets_its_own_top(term):
+    tops = np.array([20, 30, 40, 10])
+    rows = (tops * np.random.default_rng(0).uniform(0.7, 0.98, (12, 4))).round().astype(int).tolist()
+    form = drafted_form(term, ["content", "method", "attitude", "effect"], rows)
+    assert [scale.high for scale in form.item_scales] == tops.tolist()
+
+
+@pytest.mark.parametrize("labelled", [(1, 2, 3, 4, 5), (1, 5)])
+def test_where_the_words_show_that_one_is_best_the_plain_items_are_reversed(term, labelled):
+    def cell(value):
+        return f"{value} - {AGREEMENT[5 - value]}" if value in labelled else value
+
+    rows = [[cell(6 - a), cell(6 - b), cell(6 - c), cell(d)] for a, b, c, d in ratings(4)]
+    assert drafted_form(term, ["q1", "q2", "q3", "q4"], rows).reversed == ("q1", "q2", "q3")
+
+
 def test_the_blank_templates_fit_the_blank_scheme(tmp_path):
     workspace = Workspace(tmp_path / "new" / "office")
     assert main(["init", str(workspace.root)]) == 0
     shutil.copytree(workspace.root / "templates", workspace.data / "2025-1")
-    for name, row in {"classes": "C1,T1,,,,", "student": "C1,,,1,2,3,4"}.items():
+    for name, row in {"classes": "C1,T1,,,,", "student": "C1,,,1,2,3,4\n" * 5}.items():
         with (workspace.data / "2025-1" / f"{name}.csv").open("a", encoding="utf-8") as file:
             file.write(row)
     assert check_workspace(workspace, None).problems == []

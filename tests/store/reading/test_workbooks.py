@@ -147,7 +147,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(term, monkeypatch):
 
 
 def test_a_sheet_of_rows_without_a_header_gets_a_warning(book_term):
-    write_sheets(book_term, {"First": [HEADER, *good_rows(2)], "More": good_rows(10)})
+    write_sheets(book_term, {"First": [HEADER, *good_rows(5)], "More": good_rows(10)})
     assert causes(book_term.validate().warnings) == "the sheet 'More' was not read"
 
 

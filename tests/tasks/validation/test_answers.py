@@ -121,7 +121,7 @@ def test_rows_without_a_rater_all_count(term, rater):
 
 
 def test_a_raters_hash_is_the_same_in_every_run(term):
-    assert term.validate(rows=[RATED, ["C1", "S000", 4, 4]]).value.rater.tolist() == [13010625589944891656]
+    assert term.validate(rows=[RATED, ["C1", "S000", 4, 4]]).value.rater.tolist() == [9496684257132773096]
 
 
 def test_a_peer_who_is_the_teacher_is_inconsistent(any_term):
@@ -153,12 +153,12 @@ def test_one_unknown_class_is_set_aside_with_its_file_row_and_value(any_term):
 
 def test_over_5_percent_of_invalid_rows_are_refused(any_term):
     assert len(any_term.answers([HEADER, ["C1", 6, 1], *good_rows(19)])) == 19
-    assert "1 of 19 rows are invalid" in causes(any_term.refusal(rows=[HEADER, ["C1", 6, 1], *good_rows(18)]))
+    assert "1 of 19 rows is invalid" in causes(any_term.refusal(rows=[HEADER, ["C1", 6, 1], *good_rows(18)]))
 
 
 def test_over_20_percent_of_duplicates_are_refused(any_term):
     assert len(any_term.answers([RATED, OTHERS[0], *OTHERS[:4]])) == 4
-    assert "1 of 4 rows are duplicate" in causes(any_term.refusal(rows=[RATED, OTHERS[0], *OTHERS[:3]]))
+    assert "1 of 4 rows is duplicate" in causes(any_term.refusal(rows=[RATED, OTHERS[0], *OTHERS[:3]]))
 
 
 def test_marks_out_of_five_on_a_scale_to_100_are_refused(term):
@@ -205,3 +205,30 @@ def test_every_row_is_either_valid_or_set_aside_once(term, rows):
     accounted = [*np.unique(validated.value.row), *validated.set_aside["row"]]
     assert sorted(accounted) == list(range(2, 202 + len(rows)))
     assert np.nanmax(validated.value.values) <= 5
+
+
+def test_a_raters_id_is_the_same_in_any_letter_case(term):
+    term.declare(channel="peer")
+    raters = ["t1", "cy@example.edu", "Cy@example.edu", "a", "b", "c"]
+    rows = [["rater_id", *HEADER], *([rater, "C1", 4, 4] for rater in raters)]
+    assert set_aside(term.validate("peer", rows)) == [(2, "inconsistent"), (3, "duplicate")]
+
+
+def test_a_number_that_contradicts_its_label_is_named_as_such(term):
+    term.declare('labels = { "Strongly agree" = 5 }\n')
+    assert "not the value that labels gives" not in causes(
+        term.validate("student", [HEADER, ["C1", "5 - Strongly agree", "Strongly agree"]]).warnings
+    )
+    term.refusal("student", [HEADER, ["C1", "1 - Strongly agree", 2]])
+    assert "not the value that labels gives" in causes(term.error.problems)
+
+
+def test_class_means_without_their_count_get_a_warning(term):
+    validated = term.validate("student", [[*HEADER, "Returned"], ["C1", 4.2, 3.9, 30], ["C2", 4.4, 4.1, 25]])
+    assert "columns.answers" in validated.warnings[0].remedy
+
+
+def test_an_item_far_below_the_top_of_its_own_scale_gets_a_warning(term):
+    term.declare("scales = { q2 = [0, 100] }\n")
+    validated = term.validate("student", [HEADER, *[["C1", 4, 27]] * 12])
+    assert "near the top of the scale of 0 to 100" in causes(validated.warnings)
