@@ -68,10 +68,10 @@ def grade_each(
 
 def _standing(workspace: Workspace, term: str) -> Outcome | None:
     """The published revision, if nothing has changed since. It is not worth a subflow."""
-    number = published_revision(workspace, term)
-    if number and number == latest_revision(workspace, term):
-        summary = read_summary(workspace, term, number)
-        with suppress(InputError):  # the term's own run refuses it, where the UI shows the cause
+    with suppress(InputError):  # the term's own run refuses it, where the UI shows the cause
+        number = published_revision(workspace, term)
+        if number and number == latest_revision(workspace, term):
+            summary = read_summary(workspace, term, number)
             if is_unchanged(CacheEntry.of(find_files(workspace, term)), summary):
                 return Outcome("unchanged", summary)
     return None

@@ -12,7 +12,6 @@ from flows.backfill import grade_each
 from flows.outcome import Outcome
 from flows.pipeline import pipeline
 from scheme.errors import InputError
-from store.revisions import published_revision
 from store.scheme_file import load_scheme
 from store.sources import entries, kind_of, list_terms, misnamed_folders, tables_in
 from store.watch import keep_watch
@@ -42,7 +41,7 @@ def _due(workspace: Workspace) -> Iterator[str]:
         _report_skipped(problem.file, problem.cause)
     terms = list_terms(workspace)
     for before, term in zip([None, *terms], terms, strict=False):
-        if published_revision(workspace, term):
+        if workspace.grades_file(term).exists():
             continue
         if awaited := _awaited(workspace, term, before):
             _report_skipped(term, f"it looks half uploaded, with no file for {', '.join(awaited)}")

@@ -2,7 +2,8 @@
 
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -23,18 +24,19 @@ ROW_GROUP = 50_000
 
 
 def latest_revision(workspace: Workspace, term: str) -> int:
-    """The highest complete revision, published or not; 0 if there is none."""
-    return max(
-        (int(path.name) for path in workspace.revisions(term).glob("*") if path.name.isdecimal()), default=0
-    )
+    """The highest complete revision, published or not; 0 if there is none.
+
+    The published one counts even if its folder is gone, so that no run takes its term for a new one.
+    """
+    stored = (int(path.name) for path in workspace.revisions(term).glob("*") if path.name.isdecimal())
+    return max([published_revision(workspace, term), *stored])
 
 
 def published_revision(workspace: Workspace, term: str) -> int:
     """The revision that `results/grades` shows; 0 if there is none."""
     if not (TERM_NAME.fullmatch(term) and workspace.grades_file(term).exists()):
         return 0
-    with pq.ParquetFile(workspace.grades_file(term)) as file:
-        return int(file.read(["revision"])["revision"][0].as_py())
+    return int(_read_grades(workspace, term, ["revision"])["revision"][0].as_py())
 
 
 def published_terms(workspace: Workspace) -> list[str]:
@@ -47,25 +49,27 @@ def published_terms(workspace: Workspace) -> list[str]:
 
 
 def read_summary(workspace: Workspace, term: str, number: int) -> Summary:
-    stored = json.loads((workspace.revisions(term) / str(number) / "summary.json").read_bytes())
-    if stored["format"] > FORMAT:
-        raise TeachgradeError(
-            f"revision {number} of {term} was written by a later teachgrade: upgrade to open it"
-        )
-    return Summary.model_validate(stored)
+    with _opening(workspace, term, number, "summary.json") as path:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise TeachgradeError(
+                f"revision {number} of {term} was written by a later teachgrade: upgrade to open it"
+            )
+        return Summary.model_validate(stored)
 
 
 def read_revision(workspace: Workspace, term: str, number: int, class_id: str | None = None) -> Revision:
     """All of a revision, or only its rows for one class."""
-    summary, folder = read_summary(workspace, term, number), workspace.revisions(term) / str(number)
+    summary = read_summary(workspace, term, number)
     rows = None if class_id is None else [("class_id", "=", class_id)]
-    frames = {
-        name: to_frame(pq.read_table(folder / f"{name}.parquet", filters=rows, partitioning=None))
-        if _is_stored(name, number)
-        else empty(schema)
-        for name, schema in TABLES.items()
-    }
-    return Revision(summary, json.loads((folder / "model.json").read_bytes()), **frames)
+
+    def table(name: str) -> pd.DataFrame:
+        with _opening(workspace, term, number, f"{name}.parquet") as path:
+            return to_frame(pq.read_table(path, filters=rows, partitioning=None))
+
+    frames = {name: table(name) if _is_stored(name, number) else empty(TABLES[name]) for name in TABLES}
+    with _opening(workspace, term, number, "model.json") as path:
+        return Revision(summary, json.loads(path.read_bytes()), **frames)
 
 
 def read_published(workspace: Workspace, term: str, class_id: str | None = None) -> Revision:
@@ -79,11 +83,33 @@ def read_published(workspace: Workspace, term: str, class_id: str | None = None)
 def read_history(workspace: Workspace, summary: Summary, columns: Sequence[str]) -> pd.DataFrame:
     """These columns of the published grades of the terms before the summary's, oldest first."""
     terms = in_order({*published_terms(workspace), summary.term}, summary.scheme.calendar.seasons)
-    parts = [GRADES.empty_table().select(columns)]
-    for term in terms[: terms.index(summary.term)]:
-        with pq.ParquetFile(workspace.grades_file(term)) as file:
-            parts.append(file.read(columns))
-    return to_frame(pa.concat_tables(parts))
+    parts = [_read_grades(workspace, term, columns) for term in terms[: terms.index(summary.term)]]
+    return to_frame(pa.concat_tables([GRADES.empty_table().select(columns), *parts]))
+
+
+def _read_grades(workspace: Workspace, term: str, columns: Sequence[str]) -> pa.Table:
+    remedy = f"Delete it and run `teachgrade run {term}`, which publishes the latest revision again."
+    with _readable(workspace, workspace.grades_file(term), remedy) as path, pq.ParquetFile(path) as file:
+        return file.read(columns)
+
+
+def _opening(workspace: Workspace, term: str, number: int, file: str) -> AbstractContextManager[Path]:
+    remedy = (
+        f"Restore it from a backup. Failing that, move results/grades/{term}.parquet and "
+        f"results/revisions/{term} elsewhere, and grade the term anew."
+    )
+    return _readable(workspace, workspace.revisions(term) / str(number) / file, remedy)
+
+
+@contextmanager
+def _readable(workspace: Workspace, path: Path, remedy: str) -> Iterator[Path]:
+    try:
+        yield path
+    except (OSError, ValueError, KeyError) as error:
+        if isinstance(error, PermissionError):
+            raise
+        cause = "it is damaged" if path.exists() else "it is missing"
+        raise InputError(Problem(workspace.relative(path), cause, remedy)) from error
 
 
 def write_revision(workspace: Workspace, revision: Revision, report: str) -> None:

@@ -1,6 +1,8 @@
 """The rules of revising: a published grade moves only if its own evidence changed, or the office asks."""
 
 import hashlib
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -14,6 +16,7 @@ from scheme.revision import Revision
 from scheme.settings import Scheme
 from scheme.summary import Summary, Training
 from store.cache import CacheEntry
+from store.sources import kind_of
 from tasks.score import Scored
 from tasks.stage import stage
 
@@ -32,11 +35,19 @@ def reasons_to_refit(term: PreparedTerm, previous: Revision) -> list[str]:
     """What has changed that the stored model cannot take in."""
     summary, known = previous.summary, previous.model.get("subsystems", term.ratings)
     reasons = [f"the scheme's [{table}]" for table in _scheme_changes(term.provenance.scheme, summary)]
-    if not reasons and expert_fingerprint(term) != summary.expert_fingerprint:
+    # The fingerprint alone would also change with a correction to who taught a visited class.
+    resaved = _expert_files(term.provenance.inputs) != _expert_files(summary.inputs)
+    if not reasons and resaved and expert_fingerprint(term) != summary.expert_fingerprint:
         reasons.append("the expert scores")
-    if set(term.ratings) != set(summary.funnels) or not set(term.usable_channels) <= set(known):
+    if set(term.ratings) != set(summary.funnels):
         reasons.append("the set of channels")
+    elif unknown := [channel for channel in term.usable_channels if channel not in known]:
+        reasons.append(f"the set of channels with enough answers, which now has {', '.join(unknown)},")
     return reasons
+
+
+def _expert_files(hashes: Mapping[str, str]) -> set[str]:
+    return {digest for file, digest in hashes.items() if kind_of(Path(Path(file).parts[2])) == "expert"}
 
 
 def _scheme_changes(scheme: Scheme, summary: Summary) -> list[str]:
@@ -102,6 +113,7 @@ def says_the_same(term: PreparedTerm, revision: Revision, previous: Revision) ->
     return (
         revision.grades.drop(columns="revision").equals(previous.grades.drop(columns="revision"))
         and revision.evidence.equals(previous.evidence)
+        and revision.summary.funnels == previous.summary.funnels
         and revision.model == previous.model
         and not reasons_to_refit(term, previous)
     )

@@ -1,5 +1,7 @@
 """A published grade moves only if its own evidence changed, or the office asks."""
 
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -95,6 +97,22 @@ def test_a_corrected_name_is_published_and_moves_nobody(workspace, grade):
     assert set(published(workspace)["teacher_name"]) == {"教师"}
 
 
+def test_correcting_who_taught_a_visited_class_needs_no_refit(workspace, grade):
+    classes, visited = load(workspace, "classes"), load(workspace, "expert")["class_id"].iloc[0]
+    classes.loc[classes.index[classes["class_id"] == visited][0], "teacher_id"] = "new"
+    save(workspace, "classes", classes)
+    assert set(grade(workspace, TERM).changes["class_id"]) == {visited}
+
+
+def test_a_late_invalid_row_is_recorded_and_moves_nobody(workspace, grade):
+    student = load(workspace, "student")
+    save(workspace, "student", pd.concat([student, student.head(1).assign(class_id="unknown")]))
+    assert grade(workspace, TERM).changes.empty
+    assert stored(workspace, "set_aside", 2).query("reason == 'invalid'")["row"].tolist() == [
+        len(student) + 2
+    ]
+
+
 @pytest.mark.parametrize(
     ("change", "named"),
     [
@@ -129,6 +147,33 @@ def test_a_complete_revision_that_was_never_published_is_published_next_time(wor
     assert published_revision(workspace, TERM) == 1
     assert grade(workspace, TERM).state == "published"
     assert published_revision(workspace, TERM) == latest_revision(workspace, TERM) == 2
+
+
+@pytest.mark.parametrize("refit", [False, True])
+def test_a_published_term_whose_revision_is_gone_is_not_graded_anew(workspace, grade, refit):
+    before = workspace.grades_file(TERM).read_bytes()
+    shutil.rmtree(workspace.revisions(TERM))
+    with pytest.raises(InputError, match=r"summary\.json: it is missing"):
+        grade(workspace, TERM, refit=refit)
+    assert workspace.grades_file(TERM).read_bytes() == before
+
+
+@pytest.mark.parametrize("file", ["summary.json", "model.json", "items.parquet"])
+def test_a_damaged_file_of_a_revision_is_named(workspace, file):
+    path = workspace.revisions(TERM) / "1" / file
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(InputError, match=f"{file}: it is damaged"):
+        read_revision(workspace, TERM, 1)
+
+
+def test_a_damaged_grades_file_is_named_and_its_remedy_works(workspace, grade):
+    before = workspace.grades_file(TERM).read_bytes()
+    workspace.grades_file(TERM).write_bytes(b"")
+    with pytest.raises(InputError, match="parquet: it is damaged"):
+        grade(workspace, TERM)
+    workspace.grades_file(TERM).unlink()
+    grade(workspace, TERM)
+    assert workspace.grades_file(TERM).read_bytes() == before
 
 
 def test_a_revision_of_a_later_format_is_not_misread(workspace):
