@@ -25,6 +25,8 @@ class Voice(NamedTuple):
     """Of its best-answered item."""
     shown: bool
     """Whether every item may be shown."""
+    items: tuple[str, ...] = ()
+    """Those with usable answers."""
 
 
 def screened_items(revision: Revision) -> pd.DataFrame:
@@ -36,7 +38,7 @@ def screened_items(revision: Revision) -> pd.DataFrame:
 
 
 def _exposed_by_a_co_teacher(items: pd.DataFrame, grades: pd.DataFrame) -> "pd.Series[bool]":
-    """Channels that hold a co-teacher's answers and one or two more, which a subtraction would lay bare."""
+    """Channels with only one or two answers that a co-teacher's lacks, which a subtraction would lay bare."""
     teams = grades.loc[grades["class_id"].duplicated(), "class_id"]
     shared = items[items["class_id"].isin(teams) & items["distribution"].notna()]
     counts: dict[tuple[str, str], dict[str, dict[str, list[int]]]] = {}
@@ -56,8 +58,7 @@ def _exposed_by_a_co_teacher(items: pd.DataFrame, grades: pd.DataFrame) -> "pd.S
 
 def _has_a_few_more(one: Mapping[str, list[int]], other: Mapping[str, list[int]]) -> bool:
     extra = [np.subtract(one[item], other[item]) for item in one if item in other]
-    most = max((int(counts.sum()) for counts in extra), default=0)
-    return 0 < most < FEWEST_RATERS and all(counts.min() >= 0 for counts in extra)
+    return 0 < max((int(counts.clip(0).sum()) for counts in extra), default=0) < FEWEST_RATERS
 
 
 def shown_means(items: pd.DataFrame, summary: Summary, by: list[str]) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Why a class got its grade, in figures that its teacher may see."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from reports.disclosure import OWN_FORMS, Voice, pooled_channels
 from reports.parts import Part, score_parts
-from reports.rows import Row, by_unit, records
+from reports.rows import Row, Unit, by_unit, records, tuples
 from scheme.channels import CHANNELS
 from scheme.grades import DECIMALS
 from scheme.revision import Revision
@@ -66,6 +66,8 @@ class Explanation:
     answers: dict[str, int]
     """Used, from each channel that has any."""
     missing_channels: tuple[str, ...] = ()
+    missing_items: dict[str, list[str]] = field(default_factory=dict)
+    """By channel, of those that have enough raters for detail."""
     model_grade: str | None = None
     """The band of the score, whatever an override made of it."""
     parts: tuple[Part, ...] = ()
@@ -86,8 +88,7 @@ def explanations(revision: Revision, items: pd.DataFrame) -> list[Explanation]:
     summary, bands = revision.summary, revision.summary.scheme.bands
     grades = revision.grades.merge(revision.evidence[[*UNIT, "leniency"]], on=UNIT, how="left")
     grades["model_grade"] = np.array(bands.names)[bands.index(grades["score"].to_numpy(np.float64))]
-    channels = items.groupby([*UNIT, "channel"]).agg(raters=("answers", "max"), shown=("shown", "all"))
-    voices = by_unit(channels.reset_index(), ["channel", "raters", "shown"])
+    voices = _voices(items)
     hidden = by_unit(items[~items["shown"]], ["channel", "indicator"])
     contributions = by_unit(revision.contributions, ["kind", "channel", "indicator", "part", "gain"])
     left_out = _set_aside(revision)
@@ -99,12 +100,13 @@ def explanations(revision: Revision, items: pd.DataFrame) -> list[Explanation]:
         set_aside = tuple(SetAside(channel, reason, count) for (channel, reason), count in reasons)
         if row["score"] is None:
             return Explanation(**facts, set_aside=set_aside, answers={})
-        pool = pooled_channels({name: Voice(*voice) for name, *voice in voices[unit]}, summary)
+        pool = pooled_channels(voices[unit], summary)
         return Explanation(
             **facts,
             set_aside=set_aside,
             answers={name: row[f"{name}_answers"] for name in CHANNELS if row[f"{name}_answers"]},
             missing_channels=tuple(name for name in _in_use(summary) if not row[f"{name}_answers"]),
+            missing_items=_missing_items(voices[unit], summary),
             model_grade=row["model_grade"],
             parts=_parts(row["score"], contributions[unit], pool),
             levers=_levers(contributions[unit], set(hidden[unit]), pool),
@@ -112,6 +114,27 @@ def explanations(revision: Revision, items: pd.DataFrame) -> list[Explanation]:
         )
 
     return [explain(row) for row in records(grades)]
+
+
+def _voices(items: pd.DataFrame) -> dict[Unit, dict[str, Voice]]:
+    voices: defaultdict[Unit, dict[str, Voice]] = defaultdict(dict)
+    for class_id, teacher, channel, item, answers, shown in tuples(
+        items, [*UNIT, "channel", "item", "answers", "shown"]
+    ):
+        seen = voices[class_id, teacher].get(channel, Voice(0, True))
+        voices[class_id, teacher][channel] = Voice(
+            max(seen.raters, answers), seen.shown and shown, (*seen.items, item)
+        )
+    return voices
+
+
+def _missing_items(voices: dict[str, Voice], summary: Summary) -> dict[str, list[str]]:
+    asked = {name: summary.scheme.channels[name].items for name, voice in voices.items() if voice.shown}
+    return {
+        name: [item for item in items if item not in voices[name].items]
+        for name, items in asked.items()
+        if len(voices[name].items) < len(items)
+    }
 
 
 def _in_use(summary: Summary) -> list[str]:

@@ -9,7 +9,7 @@ from reports.cautions import with_cautions
 from reports.comparison import Comparison, compare
 from reports.disclosure import OWN_FORMS, screened_items, shown_means
 from reports.explanation import Explanation, explanations
-from reports.names import file_stems
+from reports.names import file_stems, natural_order
 from reports.rows import tuples
 from scheme.channels import CHANNELS
 from scheme.revision import Revision
@@ -79,5 +79,5 @@ def indicator_measure(channel: str, indicator: str) -> str:
 
 
 def _pages(folder: str, names: "pd.Series[str]") -> dict[str, str]:
-    stems = file_stems(sorted(set(names.dropna()), key=lambda name: (name.casefold(), name)))
+    stems = file_stems(sorted(set(names.dropna()), key=natural_order))
     return {name: f"{folder}/{stem}.html" for name, stem in stems.items()}

@@ -1,8 +1,10 @@
 """The marks that tables draw with CSS. They hold numbers only, and there are too many for template macros."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
 from markupsafe import Markup
 
 from reports.span import Span
@@ -23,9 +25,11 @@ def swing(value: float, reach: float) -> Markup:
     return Markup(f'<i class="swing">{bar(abs(value), 2 * reach, "down" if value < 0 else "up")}</i>')
 
 
-def ticks(span: Span, values: Iterable[float]) -> Markup:
-    """The numbers at the head of a column of tracks."""
-    labels = "".join(f'<span style="--at:{span.at(value)}">{value:g}</span>' for value in values)
+def ticks(span: Span, values: Sequence[float], letters: int = 22) -> Markup:
+    """The numbers at the head of a track that is so many `letters` wide, thinned out until they fit."""
+    room = min(np.diff(values), default=1) / (span.high - span.low) * letters
+    step = math.ceil(max((len(f"{value:g}") for value in values), default=1) / room)
+    labels = "".join(f'<span style="--at:{span.at(value)}">{value:g}</span>' for value in values[::step])
     return Markup(f'<span class="track">{labels}</span>')
 
 

@@ -34,6 +34,11 @@ def sheet_name(number: int, name: str) -> str:
     return text.encode("utf-16-le")[: 2 * SHEET_LENGTH].decode("utf-16-le", "ignore").rstrip("' ")
 
 
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A key that sorts 2 before 10, whatever the letter case."""
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())], name
+
+
 def _folded(name: str) -> str:
     """Equal for names that some file system takes for one."""
     return unicodedata.normalize("NFKC", name).upper().casefold()

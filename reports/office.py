@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reports import cautions, charts
+from reports.names import natural_order
 from reports.rendering import render
 from reports.rows import Row, records
 from reports.tallies import grade_counts, tally
@@ -88,7 +89,7 @@ def _departments(grades: pd.DataFrame, bands: Bands) -> list[Row]:
     return [
         row | {"grades": [counts.get((row["name"], grade), 0) for grade in reversed(bands.names)]}
         for row in sorted(
-            tally(named, "department"), key=lambda row: (not row["name"], row["name"].casefold())
+            tally(named, "department"), key=lambda row: (not row["name"], natural_order(row["name"]))
         )
     ]
 

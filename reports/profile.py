@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Self
 
 from reports.comparison import Comparison
@@ -25,6 +26,12 @@ class Indicator(NamedTuple):
 class Profile:
     channels: dict[str, list[Indicator]]
     span: Span
+
+    @property
+    def compares(self) -> bool:
+        """Whether any group is large enough to show."""
+        rows = chain.from_iterable(self.channels.values())
+        return any(row.department is not None or row.university is not None for row in rows)
 
     @classmethod
     def of(

@@ -88,7 +88,7 @@ def department(name: str) -> str:
 
 
 def gain(lever: Lever) -> str:
-    return "figure withheld" if lever.gain is None else signed(lever.gain)
+    return "" if lever.gain is None else f" ({signed(lever.gain)})"
 
 
 def method(summary: Summary) -> str:
@@ -151,6 +151,11 @@ def evidence(unit: Explanation) -> list[str]:
         sentences.append(
             f"Missing, or too few to use: {channel_list(unit.missing_channels)}. "
             "What is missing does not count as zero: the score rests on the rest."
+        )
+    for channel, items in unit.missing_items.items():
+        sentences.append(
+            f"In {channel_title(channel).lower()}, too few answered {_joined([*map(label, items)], 'and')}, "
+            "so the other questions stand in."
         )
     left_out = "; ".join(
         f"{each.answers:,} {REASONS[each.reason]} in {channel_title(each.channel).lower()}"

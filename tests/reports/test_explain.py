@@ -94,6 +94,18 @@ def test_missing_channels_are_named(explain):
     assert "too few to use: colleagues' ratings." in explain("lone")
 
 
+def test_a_question_with_too_few_answers_is_named(graded_from, capsys):
+    rows = [("A", 5, 1 if n else "", 5) for n in range(5)]
+    workspace = graded_from(
+        {
+            "classes": [("class_id", "teacher_id"), ("A", "T1")],
+            "student": [("class_id", "pace", "clarity", "fairness"), *rows],
+        }
+    )
+    main(["explain", TERM, "A", "-w", str(workspace.root)])
+    assert "too few answered clarity, so" in " ".join(capsys.readouterr().out.split())
+
+
 def test_each_teacher_of_a_team_is_explained_with_the_rows_that_concern_them(explain):
     units = {unit["teacher_id"]: unit["set_aside"] for unit in explain("team", "--json")}
     blank, invalid = ({"channel": "student", "reason": name, "answers": 1} for name in ("blank", "invalid"))

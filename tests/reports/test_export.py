@@ -70,6 +70,21 @@ def test_one_answer_more_than_a_co_teacher_is_not_laid_bare(college, exported, p
     assert means["CON"] == 0.83
 
 
+def test_co_teachers_who_each_have_an_answer_or_two_of_their_own_see_no_detail(graded_from, exported):
+    own = [("A", "one", 1, 1, 1), ("A", "one", 2, 2, 2), ("A", "two", 5, 5, 5)]
+    workspace = graded_from(
+        {
+            "classes": [("class_id", "teacher_id"), ("A", "one"), ("A", "two")],
+            "student": [
+                ("class_id", "teacher_id", "pace", "clarity", "fairness"),
+                *[("A", "", 4, 4, 4)] * 8,
+                *own,
+            ],
+        }
+    )
+    assert not [page for page in (exported(workspace) / "teachers").iterdir() if "clarity" in words(page)]
+
+
 def test_four_answers_give_no_figure(college, exported, pages):
     assert "too few people answered" in pages["NA"]
     assert "clarity" not in pages["NA"]
