@@ -1,5 +1,6 @@
 """The SQLite database of a workspace's server."""
 
+import os
 import sqlite3
 import warnings
 from contextlib import AbstractAsyncContextManager, closing
@@ -45,7 +46,8 @@ class SingleEdges(AioSqliteQueryComponents):
 
 def use_database(file: Path) -> None:
     """Point Prefect's server at this file, which need not exist."""
-    set_database_config(OneWriter(connection_url=f"sqlite+aiosqlite:///{file}"))
+    os.chdir(file.parent)  # a folder's name may not fit in a URL: what follows a "?" would be dropped
+    set_database_config(OneWriter(connection_url=f"sqlite+aiosqlite:///{file.name}"))
     set_query_components(SingleEdges())
 
 

@@ -78,6 +78,7 @@ class OwnServer:
             return line
         self.stop()
         cause = self._log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
-        raise TeachgradeError(
-            f"the Prefect server did not start: {cause or 'is the disk full?'} ({self._log})"
-        )
+        cause = f"the Prefect server did not start: {cause or 'is the disk full?'} ({self._log})"
+        if "sqlite3.DatabaseError" in cause:
+            cause += ". Delete prefect.db beside that log: it holds the UI's history, and no grade."
+        raise TeachgradeError(cause)

@@ -30,7 +30,10 @@ def stopping_promptly(stop: Callable[..., None] = signal.default_int_handler) ->
     Exiting at any moment is safe: results are published atomically, and the server follows its parent.
     """
 
+    asked = threading.Event()
+
     def interrupt(number: int, frame: object) -> None:
+        asked.set()
         deadline = threading.Timer(GRACE_SECONDS, os._exit, [128 + number])
         deadline.daemon = True
         deadline.start()
@@ -41,6 +44,10 @@ def stopping_promptly(stop: Callable[..., None] = signal.default_int_handler) ->
     before = {each: signal.signal(each, interrupt) for each in heeded}
     try:
         yield
+    except Exception as error:
+        if asked.is_set():  # a library has wrapped the interrupt in an error of its own
+            raise KeyboardInterrupt from error
+        raise
     finally:
         for each, handler in before.items():
             signal.signal(each, handler)

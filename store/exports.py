@@ -20,6 +20,7 @@ def write_export(workspace: Workspace, folder: Path, files: Mapping[str, Callabl
     The old files go first, and each new one is listed before it appears. So an export that is cut short
     leaves nothing stale, and nothing that the next would take for someone else's.
     """
+    os.fsencode("".join(files))  # a name that the system cannot spell must fail before anything is deleted
     for place in {folder, *((folder / name).parent for name in files)}:
         _check_place(workspace, place)
     earlier = _read_list(folder)

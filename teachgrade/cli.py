@@ -36,6 +36,15 @@ def main(arguments: list[str] | None = None) -> int:
         return app(_command_first(words), exit_on_error=False) or 0
     except CycloptsError:
         return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 1
+    except UnicodeEncodeError:
+        print(
+            "teachgrade: a name cannot be spelt in this system's encoding. Set PYTHONUTF8=1.", file=sys.stderr
+        )
+        return 1
     except InputError as error:
         from teachgrade.terminal import show_problems
 

@@ -1,5 +1,6 @@
 """The terminal. Users' text stays text: markup is off, and control characters are not passed on."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -21,6 +22,10 @@ class PlainConsole(Console):
 
     def __init__(self, *, stderr: bool = False) -> None:
         super().__init__(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=stderr)
+
+    def on_broken_pipe(self) -> None:
+        """Whoever read the progress has gone, which is no reason to stop grading."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
 
     def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterable[Segment]:
         encoding = self.encoding

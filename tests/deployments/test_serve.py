@@ -19,7 +19,7 @@ FIRST, SECOND = "2025-spring", "2025-fall"
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
     """It has a `tasks.py`, `flows/` and Prefect settings of its own, which must all be ignored."""
-    folder = tmp_path_factory.mktemp("served") / "R&D office"
+    folder = tmp_path_factory.mktemp("served") / "R&D office 100%?"
     workspace = small_workspace(
         folder, (FIRST, SECOND), 100, tuple(CHANNELS), expert_share=0.8, class_size=12
     )
