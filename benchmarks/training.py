@@ -19,7 +19,7 @@ from networks.bp.regressor import BPRegressor
 
 SHAPES = [(12, 7, 300, 3), (12, 7, 6178, 3), (12, 7, 100_000, 10), (23, 30, 6178, 2)]  # and the target
 SEEDS = range(100, 105)  # the trainer's constants were chosen on other data
-EPOCHS = (1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64)
+EPOCHS = (1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64, 100)
 TIE = 1.002  # errors this close are equal: at the noise floor, the luck of the held-out rows decides
 
 
@@ -51,8 +51,7 @@ def race(samples: Samples, hidden: int, monotone: bool) -> Race:
     mlp = min(run(scaled_mlp(hidden, solver), samples) for solver in ("lbfgs", "adam"))
     ours = BPRegressor(hidden, monotone=monotone)
     whole = run(ours, samples)
-    limits = [epochs for epochs in EPOCHS if epochs < ours.n_iter_] + [ours.n_iter_]
-    attempts = (run(ours.set_params(max_iter=epochs), samples) for epochs in limits)
+    attempts = (run(ours.set_params(max_iter=epochs), samples) for epochs in EPOCHS)
     lead = next((mlp.seconds / each.seconds for each in attempts if each.error <= TIE * mlp.error), 0)
     return Race(mlp, whole, lead)
 
@@ -65,8 +64,7 @@ def summary(runs: Sequence[Run]) -> str:
 def row(
     inputs: int, hidden: int, rows: int, target: int, make: Callable[[int, int, int], Samples]
 ) -> list[str]:
-    seeds = SEEDS if rows < 100_000 else SEEDS[:3]  # the MLP takes ten seconds a seed there
-    races = [race(make(rows, inputs, seed), hidden, monotone=make is ratings) for seed in seeds]
+    races = [race(make(rows, inputs, seed), hidden, monotone=make is ratings) for seed in SEEDS]
     mlp, whole, leads = zip(*races, strict=True)
     return [
         f"{inputs}-{hidden}-1",

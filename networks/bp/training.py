@@ -1,6 +1,6 @@
 """Train one BP network on raw inputs and targets: standardise, run a trainer, and undo the scaling."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -14,6 +14,7 @@ from networks.bp.prior import Prior, State
 from scheme.arrays import Floats
 
 TRAINERS = ("lm", "adaptive", "momentum", "gd")
+SCOUTS, SCOUTED_ROWS = 4, 8000
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,11 @@ def train(X: ArrayLike, y: ArrayLike, recipe: Recipe, start: Fit | None = None) 
 def _run_trainer(problem: Problem, recipe: Recipe, start: Fit | None) -> tuple[State, list[float]]:
     """The last state, and the squared error after each epoch."""
     prior = Prior.of(problem, recipe.monotone)
-    state = start.state if start else _first_state(problem, prior, recipe)
+    state = start.state if start else _best_start(problem, prior, recipe)
+    return _run_from(state, problem, prior, recipe)
+
+
+def _run_from(state: State, problem: Problem, prior: Prior, recipe: Recipe) -> tuple[State, list[float]]:
     if recipe.trainer == "lm":
         epochs = levenberg_marquardt(problem, prior, state)
     else:
@@ -88,9 +93,22 @@ def _run_trainer(problem: Problem, recipe: Recipe, start: Fit | None) -> tuple[S
     return state, errors or [problem.forward(state.weights).squared_error]
 
 
-def _first_state(problem: Problem, prior: Prior, recipe: Recipe) -> State:
-    """The prior's centre, with the d input weights of each unit drawn within ±1/d."""
-    limit = 1 / (len(problem.inputs) - 1)
+def _best_start(problem: Problem, prior: Prior, recipe: Recipe) -> State:
+    """With many rows, the best of several fits on samples, which are cheap and end in different minima."""
+    if recipe.trainer != "lm" or len(problem.targets) < SCOUTS * SCOUTED_ROWS:
+        return _first_state(problem, prior, recipe)
+    states = []
+    for turn in range(SCOUTS):
+        rows = problem.sample(SCOUTED_ROWS, turn)
+        part = replace(problem, inputs=problem.inputs[:, rows].copy(), targets=problem.targets[rows].copy())
+        first = _first_state(problem, prior, replace(recipe, seed=recipe.seed + turn), width=1 + 2 * turn)
+        states.append(_run_from(first, part, prior, recipe)[0])
+    return min(states, key=lambda state: problem.forward(state.weights).squared_error)
+
+
+def _first_state(problem: Problem, prior: Prior, recipe: Recipe, width: int = 1) -> State:
+    """The prior's centre, with the d input weights of each unit drawn within ±width/d."""
+    limit = width / (len(problem.inputs) - 1)
     drawn = np.random.default_rng(recipe.seed).uniform(np.maximum(prior.lower, -limit), limit)
     weights = prior.centre + prior.decays * drawn.astype(prior.centre.dtype)
     return State(weights, prior.first_guess if recipe.regularised else prior.first_guess._replace(noise=0))

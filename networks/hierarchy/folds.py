@@ -16,7 +16,8 @@ from scipy.sparse.csgraph import connected_components
 
 from scheme.arrays import Bools, Floats, Ints
 
-FOLDS = 5
+FOLDS, FOLDS_OF_MANY, MANY = 5, 3, 1000
+"""Three folds take 7 fits a channel, not 16. With so many expert scores, a third of them is enough to fit."""
 
 Omitted: TypeAlias = tuple[int, ...]
 """Names a training set by the folds that it leaves out."""
@@ -60,15 +61,15 @@ def assign_folds(teacher: Ints, taught: Ints) -> Ints:
     Teachers who share a class share its answers and its expert, so they stay together too, unless
     such links join more classes than a fold can hold.
     """
-    teachers = int(teacher.max()) + 1
+    folds, teachers = FOLDS if len(teacher) < MANY else FOLDS_OF_MANY, int(teacher.max()) + 1
     size = teachers + int(taught.max()) + 1
     links = coo_array((np.ones(len(teacher)), (teacher, teachers + taught)), shape=(size, size))
     team = connected_components(links, directed=False)[1][teacher]
-    too_big = np.bincount(team)[team] > len(team) / FOLDS
+    too_big = np.bincount(team)[team] > len(team) / folds
     _, group, sizes = np.unique(
         np.where(too_big, size + teacher, team), return_inverse=True, return_counts=True
     )
     shuffled = np.random.default_rng(0).permutation(len(sizes))
     fold_of = np.empty(len(sizes), dtype=np.int64)
-    fold_of[shuffled[np.argsort(-sizes[shuffled], kind="stable")]] = np.arange(len(sizes)) % FOLDS
+    fold_of[shuffled[np.argsort(-sizes[shuffled], kind="stable")]] = np.arange(len(sizes)) % folds
     return fold_of[group]

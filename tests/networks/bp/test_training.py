@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import RidgeCV
 
+from benchmarks.samples import tangle
 from networks.bp.search import hidden_sizes, search_hidden
 from networks.bp.training import TRAINERS, Recipe, train
 
@@ -167,3 +168,15 @@ def test_one_group_leaves_the_recipes_size():
 def test_training_loads_no_scikit_learn():
     code = "import sys, networks.bp.search; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_with_many_rows_fits_on_samples_find_better_minima_in_fewer_epochs(monkeypatch):
+    def curves():
+        tangles = (tangle(40_000, 12, seed) for seed in range(8))
+        return [train(each.X, each.y, Recipe(monotone=False)).curve for each in tangles]
+
+    scouted = curves()
+    monkeypatch.setattr("networks.bp.training.SCOUTED_ROWS", 40_000)
+    single = curves()
+    assert sum(curve[-1] for curve in scouted) < sum(curve[-1] for curve in single)
+    assert sum(map(len, scouted)) < sum(map(len, single)) / 2

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from networks.hierarchy.attribution import item_parts, typical_score
 from networks.hierarchy.evidence import Evidence, Reading
+from networks.hierarchy.folds import assign_folds
 from networks.hierarchy.learning import learn
 from networks.hierarchy.lessons import Lessons, gather
 from networks.hierarchy.model import Model
@@ -152,6 +153,13 @@ def test_no_held_out_prediction_depends_on_its_own_folds_expert_scores(lessons, 
     for predictor in ("mean", "weights", "network"):
         assert again[predictor][inside].equals(learned.held_out[predictor][inside])
         assert not again[predictor][~inside].equals(learned.held_out[predictor][~inside])
+
+
+@pytest.mark.parametrize(("scored", "folds"), [(999, 5), (1000, 3)])
+def test_folds_are_even_and_fewer_where_expert_scores_abound(scored, folds):
+    sizes = np.bincount(assign_folds(np.arange(scored) // 2, np.arange(scored)))
+    assert len(sizes) == folds
+    assert np.ptp(sizes) <= 2
 
 
 def test_folds_keep_a_teachers_classes_and_a_classs_teachers_together(learned):
