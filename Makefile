@@ -19,7 +19,7 @@ bench: .venv/.develops  ## Every benchmark
 
 pins: .venv/.develops  ## Write requirements.txt again from pyproject.toml
 	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
-		--no-header --no-annotate --output-file requirements.txt
+		--fork-strategy fewest --no-header --no-annotate --output-file requirements.txt
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

@@ -43,6 +43,10 @@ CROSSED = {
     "Strong leniency": Campus(classes=600, leniency=1.5, bias=0.5),
     "One visitor a class": Campus(classes=600, visitors=(1, 1)),
 }
+UNBIASED = {
+    name: replace(CROSSED[name], bias=0)
+    for name in ("Ordinary", "Nonlinear, random tickers", "One visitor a class")
+}
 OTHERS = {
     "Raters nested in departments": Campus(classes=600, nested=True),
     "No ids, no leniency": replace(CAREFUL, classes=600, rater_ids=False, leniency=0),
@@ -178,8 +182,8 @@ def main() -> None:
         "Coverage",
     ]
     with one_blas_thread():
-        print_table(header, _campus_rows(CROSSED))
-        print_table(header, _campus_rows(OTHERS))
+        for campuses in (CROSSED, UNBIASED, OTHERS):
+            print_table(header, _campus_rows(campuses))
         print_table(["Campus", "Answers removed", "Precision", "Recall"], _cleaning_rows())
         if REAL_DATA.is_dir():
             print_table(["talis", "RMSE", "Within countries"], _talis_rows())

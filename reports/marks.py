@@ -13,7 +13,7 @@ from reports.span import Span
 def count_cells(counts: Sequence[int]) -> Markup:
     """A table cell for each count, shaded to the height of its share."""
     total = sum(counts) or 1
-    return Markup("".join([f'<td class="n" style="--v:{100 * n // total}%">{n:,}</td>' for n in counts]))
+    return Markup("".join([f'<td class="n" style="--v:{100 * n // total}">{n:,}</td>' for n in counts]))
 
 
 def bar(value: float, most: float, kind: str = "solid") -> Markup:
