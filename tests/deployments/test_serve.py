@@ -11,6 +11,7 @@ import pytest
 
 from scheme.channels import CHANNELS
 from store.revisions import published_revision
+from tests.pages import browser_tab
 from tests.running import eventually, flow_runs, serving, small_workspace, task_runs, teachgrade
 
 FIRST, SECOND = "2025-spring", "2025-fall"
@@ -41,12 +42,8 @@ def serve(workspace):
 @pytest.fixture
 def page(serve):
     """Chromium at the login page. The test fails if the UI asks for anything from elsewhere."""
-    playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("there is no chromium on the PATH")
     outside = []
-    with playwright.sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as browser:
-        page = browser.new_page()
+    with browser_tab() as page:
         page.set_default_timeout(90_000)
         page.route(
             lambda url: not url.startswith(serve.address),

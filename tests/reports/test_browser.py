@@ -1,10 +1,9 @@
 """Every kind of page, in a real browser."""
 
-import shutil
-
 import pytest
 
 from reports.wording import CAVEAT
+from tests.pages import browser_tab
 
 TERM = "2025-fall"
 PHONE, PAPER, DESKTOP = 360, 680, 1100
@@ -14,13 +13,10 @@ CUT_OFF = """() => [document.documentElement, ...document.querySelectorAll('.scr
 
 @pytest.fixture(scope="module")
 def tab(request):
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("there is no chromium on the PATH")
-    playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
     for name in ("graded_campus", "college", "nobody_graded"):  # Prefect cannot run in Playwright's loop
         request.getfixturevalue(name)
-    with playwright.sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as browser:
-        yield browser.new_page()
+    with browser_tab() as tab:
+        yield tab
 
 
 @pytest.fixture(scope="module")

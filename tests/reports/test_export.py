@@ -1,4 +1,3 @@
-import html
 import re
 import shutil
 
@@ -7,8 +6,9 @@ import pandas as pd
 import pytest
 
 from reports.wording import CAVEAT
-from store.workspace import Workspace
 from teachgrade.cli import main
+from tests.offices import copy
+from tests.pages import words_of
 
 TERM = "2025-fall"
 
@@ -19,8 +19,7 @@ def sheet(folder, name):
 
 
 def words(path):
-    body = path.read_text(encoding="utf-8").split("</style>")[1]
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", body)).split())
+    return words_of(path.read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="module")
@@ -176,8 +175,7 @@ def test_an_unpublished_term_writes_nothing(tmp_path):
 
 @pytest.mark.parametrize(("name", "term"), [("turkiye", "2013-1"), ("fcq", "2007-summer")])
 def test_real_answers_and_real_class_means_export(shared_data, grade, tmp_path, name, term):
-    workspace = Workspace(shutil.copytree(shared_data / name, tmp_path / name, copy_function=shutil.copyfile))
-    workspace.root.chmod(0o700)
+    workspace = copy(shared_data / name, tmp_path / name)
     grade(workspace, term)
     assert main(["export", term, str(tmp_path / "pages"), "-w", str(workspace.root)]) == 0
     pages = [words(path) for path in (tmp_path / "pages").rglob("*.html")]

@@ -1,4 +1,3 @@
-import html
 import re
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ from reports.charts import training_curve
 from reports.office import HISTORY_COLUMNS, office_report
 from scheme import tables
 from store.revisions import read_history, read_published
+from tests.pages import words_of
 
 TERM = "2025-fall"
 
@@ -26,7 +26,7 @@ def report(graded_campus, revision):
     def words(summary=None, **frames):
         changed = replace(revision, summary=revision.summary.model_copy(update=summary), **frames)
         page = office_report(changed, read_history(graded_campus, revision.summary, HISTORY_COLUMNS))
-        return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page.split("</style>")[1])).split())
+        return words_of(page)
 
     return words
 
