@@ -40,7 +40,7 @@ def earlier_terms(workspace: Workspace, term: PreparedTerm) -> tuple[list[Prepar
         try:
             files = find_files(workspace, name)
             if "expert" in files.paths and not (refusal := (entry := CacheEntry.of(files)).refusal()):
-                earlier.append(entry.load() or prepare(entry)[0])
+                earlier.append(entry.load() or prepare(entry)[0])  # a task run to recall it would cost more
         except InputError as error:
             refusal = str(error)
         if refusal:

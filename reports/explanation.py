@@ -1,6 +1,6 @@
 """Why a class got its grade, in figures that its teacher may see."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from reports.disclosure import OWN_FORMS, Voice, pooled_channels
 from reports.parts import Part, score_parts
-from reports.rows import Row, Unit, by_unit, records, tuples
+from reports.rows import Row, by_unit, records
 from scheme.channels import CHANNELS
 from scheme.grades import DECIMALS
 from scheme.revision import Revision
@@ -88,7 +88,7 @@ def explanations(revision: Revision, items: pd.DataFrame) -> list[Explanation]:
     summary, bands = revision.summary, revision.summary.scheme.bands
     grades = revision.grades.merge(revision.evidence[[*UNIT, "leniency"]], on=UNIT, how="left")
     grades["model_grade"] = np.array(bands.names)[bands.index(grades["score"].to_numpy(np.float64))]
-    voices = _voices(items)
+    rated = by_unit(items, ["channel", "item", "answers", "shown"])
     hidden = by_unit(items[~items["shown"]], ["channel", "indicator"])
     contributions = by_unit(revision.contributions, ["kind", "channel", "indicator", "part", "gain"])
     left_out = _set_aside(revision)
@@ -100,13 +100,14 @@ def explanations(revision: Revision, items: pd.DataFrame) -> list[Explanation]:
         set_aside = tuple(SetAside(channel, reason, count) for (channel, reason), count in reasons)
         if row["score"] is None:
             return Explanation(**facts, set_aside=set_aside, answers={})
-        pool = pooled_channels(voices[unit], summary)
+        voices = _voices(rated[unit])
+        pool = pooled_channels(voices, summary)
         return Explanation(
             **facts,
             set_aside=set_aside,
             answers={name: row[f"{name}_answers"] for name in CHANNELS if row[f"{name}_answers"]},
             missing_channels=tuple(name for name in _in_use(summary) if not row[f"{name}_answers"]),
-            missing_items=_missing_items(voices[unit], summary),
+            missing_items=_missing_items(voices, summary),
             model_grade=row["model_grade"],
             parts=_parts(row["score"], contributions[unit], pool),
             levers=_levers(contributions[unit], set(hidden[unit]), pool),
@@ -116,15 +117,15 @@ def explanations(revision: Revision, items: pd.DataFrame) -> list[Explanation]:
     return [explain(row) for row in records(grades)]
 
 
-def _voices(items: pd.DataFrame) -> dict[Unit, dict[str, Voice]]:
-    voices: defaultdict[Unit, dict[str, Voice]] = defaultdict(dict)
-    for class_id, teacher, channel, item, answers, shown in tuples(
-        items, [*UNIT, "channel", "item", "answers", "shown"]
-    ):
-        seen = voices[class_id, teacher].get(channel, Voice(0, True))
-        voices[class_id, teacher][channel] = Voice(
-            max(seen.raters, answers), seen.shown and shown, (*seen.items, item)
-        )
+def _voices(items: list[tuple[Any, ...]]) -> dict[str, Voice]:
+    """From one unit's rows of channel, item, answers and whether it is shown."""
+    channels: dict[str, list[list[Any]]] = {}
+    for channel, *row in items:
+        channels.setdefault(channel, []).append(row)
+    voices = {}
+    for channel, rows in channels.items():
+        names, answers, shown = zip(*rows, strict=True)
+        voices[channel] = Voice(max(answers), all(shown), names)
     return voices
 
 

@@ -60,7 +60,7 @@ def _agreement(revision: Revision) -> str:
 
 def _to_look_at(grades: pd.DataFrame, changes: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """Each list's `total` and its first `rows`, the most pressing first."""
-
+    # No list shows these, and making rows of them is slow.
     grades = grades.drop(columns=[f"{name}_{part}" for name in CHANNELS for part in ("score", "answers")])
 
     def flagged(flag: str, *order: str) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from reports import marks, wording
+from scheme.words import counted
 
 _environment = Environment(
     loader=PackageLoader("reports"),
@@ -15,6 +16,7 @@ _environment = Environment(
     auto_reload=False,
 )
 _environment.globals["wording"] = wording
+_environment.filters["count"] = counted
 _environment.filters.update(
     {
         function.__name__: function
@@ -25,7 +27,6 @@ _environment.filters.update(
                 wording.rating,
                 wording.signed,
                 wording.percent,
-                wording.count,
             ),
             *(wording.label, wording.channel_title),
             *(marks.count_cells, marks.bar, marks.swing, marks.ticks, marks.track),

@@ -64,11 +64,6 @@ def percent(value: float | None) -> str:
     return "under 1%" if 0 < value < 0.01 else "over 99%" if 0.99 < value < 1 else f"{value:.0%}"
 
 
-def count(number: int, noun: str = "", plural: str = "") -> str:
-    """Such as "1,200", "1 answer" or "2 classes"."""
-    return f"{number:,} {noun if number == 1 or not noun else plural or noun + 's'}".strip()
-
-
 def label(name: str) -> str:
     """An item's or indicator's name as words."""
     return name.replace("_", " ")

@@ -33,8 +33,3 @@ def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     spellings = {fold(other): other for other in known}
     matches = get_close_matches(fold(name), spellings, n=1, cutoff=cutoff)
     return spellings[matches[0]] if matches else None
-
-
-def counted(number: int, noun: str) -> str:
-    """Such as "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -17,6 +17,7 @@ from scheme.arrays import Floats
 from scheme.errors import InputError, Problem
 from scheme.settings import Scheme
 from scheme.summary import Method, Training
+from scheme.words import counted
 
 NEARLY_A_COPY = 0.95
 NO_SKILL = (
@@ -116,7 +117,7 @@ def _choose(
 ) -> tuple[Candidate | None, str]:
     """The candidate that grades, or None for the weights with nothing fitted to the experts; and why."""
     if not weights:
-        few = f"Expert scores for {scored} {'class' if scored == 1 else 'classes'} are too few"
+        few = f"Expert scores for {counted(scored, 'class', 'classes')} are too few"
         amount = few if scored else "There are no expert scores"
         return None, f"{amount} to learn from, so scores are the weighted mean of the ratings"
     expert, guess = held_out["expert_score"].to_numpy(), held_out["mean"].to_numpy()

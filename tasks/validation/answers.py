@@ -90,10 +90,9 @@ def _check_items(ledger: Ledger, values: Floats, form: Questionnaire) -> None:
     if len(values) >= 10 and (unanswered := np.array(form.items)[np.isinf(highest)].tolist()):
         remedy = "Check the column. If it holds formulas, open the workbook and save it again."
         ledger.warn(f"nobody answered {', '.join(unanswered)}", remedy)
+    plain = ~np.isin(form.items, form.reversed)
     for scale in dict.fromkeys(form.item_scales):
-        items = [
-            form.scales.get(item, form.scale) == scale and item not in form.reversed for item in form.items
-        ]
+        items = plain & [own == scale for own in form.item_scales]
         check_range(ledger, highest[items], len(values), scale, f"channels.{ledger.raw.kind}")
 
 

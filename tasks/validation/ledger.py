@@ -11,8 +11,8 @@ from scheme.arrays import Bools, Ints
 from scheme.errors import InputError, Problem
 from scheme.summary import Check
 from scheme.validated import Validated
+from scheme.words import counted
 from store.reading.raw_table import Blame, RawTable
-from store.text import counted
 
 MOST_INVALID = 0.05
 MOST_DUPLICATE = 0.2

@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 from deployments.environment import keep_private
 from deployments.imports import importing
 from scheme.errors import Problem
-from store.text import counted
+from scheme.words import counted
 from store.workspace import Workspace
 from teachgrade.options import HERE, JsonOption, WorkspaceOption
 from teachgrade.terminal import out, show_problems

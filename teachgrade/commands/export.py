@@ -7,8 +7,8 @@ from pathlib import Path
 from reports.department import department_page
 from reports.handout import HISTORY_COLUMNS, Handout
 from reports.teacher import TeacherPages
-from reports.wording import count
 from reports.workbook import workbook
+from scheme.words import counted
 from store.exports import write_export
 from store.revisions import read_history, read_published
 from store.workspace import Workspace
@@ -37,9 +37,9 @@ def export(term: str, folder: Path, /, *, workspace: WorkspaceOption = HERE) -> 
     out.print(f"{term}: exported revision {revision.summary.revision}", style="bold")
     out.print(f"  For the dean: {folder / book}")
     if handout.department_files:
-        pages = count(len(handout.department_files), "page")
+        pages = counted(len(handout.department_files), "page")
         out.print(f"  For each head of department, their own: {pages} in {folder / 'departments'}")
-    pages = count(len(handout.teacher_files), "page")
+    pages = counted(len(handout.teacher_files), "page")
     out.print(f"  For each teacher, their own: {pages} in {folder / 'teachers'}")
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 from scheme.errors import InputError, Problem
+from scheme.words import counted
 from store.sources import data_folders, entries, kind_of, tables_in
-from store.text import counted
 from store.workspace import Workspace
 from teachgrade.drafting.blank import SCHEME, TEMPLATES
 from teachgrade.options import HERE, WorkspaceOption

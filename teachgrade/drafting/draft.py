@@ -58,8 +58,8 @@ def draft_scheme(workspace: Workspace) -> Draft:
         draft.tables.append(["[calendar]", guess("their order in a year."), setting("seasons", seasons)])
 
     if not draft.forms:
-        remedy = f"Name each questionnaire's file or folder after its channel: {', '.join(CHANNELS)}."
-        remedy = "" if samples.keys() & CHANNELS.keys() else remedy  # a warning says what to do
+        naming = f"Name each questionnaire's file or folder after its channel: {', '.join(CHANNELS)}."
+        remedy = "" if samples.keys() & CHANNELS.keys() else naming  # a warning says what to do
         raise InputError(*draft.warnings, Problem("data", "no ratings were found to draft from", remedy))
     return draft
 
